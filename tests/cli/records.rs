@@ -106,3 +106,17 @@ fn the_first_releases_record_and_seal_still_open() {
     let read = glossgen::records::encode(glossary.records.models[0].slots[0].fresh().unwrap());
     assert_eq!(read, String::from_utf8(stored).unwrap().replace('\r', ""), "{path}");
 }
+
+/// The first release wrote these seals and fingerprints, for every kind of configuration and front matter that it knew.
+#[test]
+fn the_first_releases_fingerprints_and_seals_of_every_kind_still_hold() {
+    let (site, fixture) = (Site::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/every-kind-1"));
+    site.tree(fixture).into_iter().for_each(|(path, bytes)| _ = site.file(&path, bytes));
+    let runs = site.glossary().plan.runs;
+    let found: Vec<String> = runs.iter().map(|run| format!("{} {}", run.id, run.fingerprint)).collect();
+    assert_eq!(found, site.read("fingerprints.txt").lines().collect::<Vec<_>>());
+    site.recorded().run("build --frozen --strict").status(0);
+    let status = site.run("status --json").json();
+    let seals: Vec<_> = status["entries"].as_array().unwrap().iter().map(|entry| &entry["seal"]).collect();
+    assert_eq!(seals, ["whole"; 3]);
+}
