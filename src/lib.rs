@@ -2,29 +2,17 @@
 //!
 //! The library serves the binary and its tests, and is no stable interface. docs/architecture.md shows how data flows.
 
+pub mod base;
 pub mod cli;
-pub mod commands;
-pub mod content;
 pub mod cuda;
-pub mod diag;
-pub mod expr;
+pub mod evidence;
 pub mod gate;
 pub mod glossary;
-pub mod kernels;
+pub mod measure;
 pub mod model;
-pub mod outcome;
 pub mod output;
-pub mod plan;
-pub mod project;
-pub mod records;
-pub mod report;
-pub mod resolve;
-pub mod runner;
 pub mod scaffold;
 pub mod serve;
 pub mod site;
-pub mod spec;
-pub mod standing;
-pub mod table;
+pub mod source;
 pub mod worker;
-pub mod yaml;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use glossgen::evidence::records;
 use glossgen::glossary::{Glossary, Scope};
-use glossgen::project::Project;
-use glossgen::records;
+use glossgen::source::project::Project;
 
 use crate::prose::{Prose, capitalised};
 use crate::support::{self, AXPY_CU, AXPY_YAML};

@@ -8,8 +8,8 @@ use cudarc::cublas::sys::{cublasComputeType_t, cublasGemmAlgo_t, cublasMath_t, c
 use super::context::Context;
 use super::driver::{Cause, Error};
 use super::library::{Library, call};
-use crate::model::Lane;
-use crate::spec::{Cublas, CublasCompute};
+use crate::base::types::Lane;
+use crate::model::spec::{Cublas, CublasCompute};
 
 type Handle = *mut c_void;
 

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 
 use super::library::text;
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 use crate::model::{Compute, Gpu};
 
 /// The oldest CUDA, as the driver counts, that has every function that glossgen calls.

@@ -8,8 +8,8 @@ use cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
 
 use super::context::Context;
 use super::driver::{Cause, Error, answer, check};
-use crate::model::{Lane, Type};
-use crate::spec::TensorMap;
+use crate::base::types::{Lane, Type};
+use crate::model::spec::TensorMap;
 
 /// Clusters of more blocks than this must be asked for.
 const PORTABLE_CLUSTER: u64 = 8;

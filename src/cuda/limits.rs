@@ -1,8 +1,8 @@
 //! The most that a GPU can do, at its highest clock.
 
 use super::driver::Properties;
+use crate::model::spec::Pipe;
 use crate::model::{Compute, Gpu};
-use crate::spec::Pipe;
 
 /// Operations per clock and SM on dense data, a multiply-add counting as two, in the order of [`Pipe`]; 0 where there
 /// is no such pipe or no published figure. From the CUDA programming guide's throughput table and the architecture

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use super::driver;
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 
 /// One header from each of the packages that kernels commonly need.
 const COMMON_HEADERS: [&str; 3] = ["cuda_fp16.h", "crt/mma.h", "cuda/std/cstdint"];

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::content::Meta;
+use crate::source::content::Meta;
 
 /// Why an entry is not published.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{Seal, Withheld};
-use crate::content::{Asset, Content, Entry, Links, Related, Target};
-use crate::diag::{Diagnostic, Level, Report};
-use crate::project::{Project, folder_of};
-use crate::resolve::Figures;
+use crate::base::diag::{Diagnostic, Level, Report};
+use crate::base::paths::folder_of;
+use crate::evidence::resolve::Figures;
+use crate::source::content::{Asset, Content, Entry, Links, Related, Target};
+use crate::source::project::Project;
 
 /// The files of static/ that are published although no entry links to them.
 const HOST_FILES: &[&str] = &["CNAME", "robots.txt", "favicon.ico", "_headers", "_redirects"];

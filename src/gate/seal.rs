@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use super::Candidate;
-use crate::content::{Asset, Meta, Target};
-use crate::diag::{Diagnostic, Result};
-use crate::project::Project;
+use crate::base::diag::{Diagnostic, Result};
+use crate::source::content::{Asset, Meta, Target};
+use crate::source::project::Project;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,9 +1,9 @@
 //! What a signature changes in an entry.
 
 use super::{Candidate, Seal, admit, names, same_person, seal};
-use crate::content::{Asset, Edit};
-use crate::diag::{Diagnostic, Result};
-use crate::project::Project;
+use crate::base::diag::{Diagnostic, Result};
+use crate::source::content::{Asset, Edit};
+use crate::source::project::Project;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Role {

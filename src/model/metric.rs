@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dimension, Quantity, Style};
+use crate::base::units::{Dimension, Quantity, Style};
 
 /// A run's figures, in SI base units. A figure that does not apply to the run is absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

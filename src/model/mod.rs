@@ -1,20 +1,18 @@
-//! The vocabulary that all parts share: units, metrics, types, parameters, GPUs and records.
+//! The vocabulary that all parts share: runs, parameters, metrics, GPUs and records.
 
 mod gpu;
 mod metric;
 mod opcodes;
+pub mod outcome;
 mod param;
 mod record;
-mod types;
-mod units;
+pub mod spec;
 
 pub use gpu::{Compute, Gpu};
 pub use metric::{Metric, Metrics};
 pub use opcodes::opcodes;
 pub use param::{Param, Params};
 pub use record::*;
-pub use types::{Lane, Type};
-pub use units::{Dimension, Quantity, Style, superscript, unit_at};
 
 /// Lower-case letters and digits, with one `-` in place of each stretch of anything else.
 pub fn slug(text: &str) -> String {

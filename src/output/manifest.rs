@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 
 pub const NAME: &str = ".glossgen-files";
 const PUBLISHED: &str = "# Written by glossgen build, which may remove these files and no others.";

@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 
 use std::{fs, io};
 
-use crate::diag::{Diagnostic, Result};
-use crate::project::{Project, fold_path};
+use crate::base::diag::{Diagnostic, Result};
+use crate::base::paths::fold_path;
 use crate::site::Sink;
+use crate::source::project::Project;
 use manifest::Manifest;
 use paths::Paths;
 

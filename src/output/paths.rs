@@ -5,8 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use crate::diag::{Diagnostic, Result};
-use crate::project::{fold_path, join};
+use crate::base::diag::{Diagnostic, Result};
+use crate::base::paths::{fold_path, join};
 use crate::site::Sink;
 
 /// Each path with a `T`, by its folded spelling.

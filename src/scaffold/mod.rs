@@ -5,9 +5,10 @@ mod schema;
 use std::io::Write;
 use std::path::Path;
 
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
+use crate::base::paths::{extension, fold_path};
 use crate::model::slug;
-use crate::project::{Project, extension, fold_path, is_litter};
+use crate::source::project::{Project, is_litter};
 
 pub use schema::Kind as Schema;
 

@@ -29,9 +29,9 @@ impl Kind {
         // Draft 7 is the newest that all the common editors know.
         let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
         let (mut schema, title) = match self {
-            Self::Site => (generator.into_root_schema_for::<crate::project::Config>(), "glossgen.yaml"),
+            Self::Site => (generator.into_root_schema_for::<crate::source::project::Config>(), "glossgen.yaml"),
             Self::Kernel => {
-                (generator.into_root_schema_for::<crate::kernels::Config>(), "glossgen kernel configuration")
+                (generator.into_root_schema_for::<crate::source::kernels::Config>(), "glossgen kernel configuration")
             }
         };
         transform_subschemas(&mut Widen { parameters: matches!(self, Self::Kernel) }, &mut schema);

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
 use tiny_http::{Header, Method, Request, Response};
 
-use crate::diag::{self, Diagnostic, Result};
+use crate::base::diag::{self, Diagnostic, Result};
 
 const FIRST_PORT: u16 = 4747;
 

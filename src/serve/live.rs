@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use tiny_http::Request;
 
-use crate::project::{extension, is_litter};
+use crate::base::paths::extension;
+use crate::source::project::is_litter;
 
 /// No file of a site starts with a dot.
 pub const EVENTS: &str = "/.glossgen/events";

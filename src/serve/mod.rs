@@ -14,10 +14,10 @@ use std::time::{Duration, Instant};
 
 use tiny_http::Request;
 
-use crate::diag::{self, Diagnostic, Report, Result};
+use crate::base::diag::{self, Diagnostic, Report, Result};
 use crate::glossary::{Glossary, Scope};
-use crate::project::Project;
-use crate::runner::{self, Job, Processes};
+use crate::measure::{self, Job, Processes};
+use crate::source::project::Project;
 use live::Live;
 use preview::Preview;
 use watch::Watch;
@@ -74,7 +74,7 @@ impl Server {
                 self.watch.extend(&glossary.plan.runs)?;
                 if measure {
                     let all = glossary.used.clone();
-                    diagnostics.extend(runner::refresh(glossary, &Job::new(&Processes::new(), &all), true));
+                    diagnostics.extend(measure::refresh(glossary, &Job::new(&Processes::new(), &all), true));
                 }
             }
             let publication = glossary.as_ref().and_then(|glossary| glossary.publication(&mut diagnostics));

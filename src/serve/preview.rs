@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::http::Reply;
-use crate::diag::{Diagnostic, Result, count};
+use crate::base::diag::{Diagnostic, Result, count};
 use crate::gate::Publication;
 use crate::site::{self, Sink};
 
@@ -63,7 +63,7 @@ impl<'a> Preview<'a> {
             let found = site::render(publication, &catch);
             let failure = found.iter().any(Diagnostic::is_fault).then(|| broken(&found));
             self.diagnostics.extend(found);
-            crate::diag::dedupe(&mut self.diagnostics);
+            crate::base::diag::dedupe(&mut self.diagnostics);
             match failure {
                 Some(reply) => return reply,
                 None => self.files.extend(catch.caught.into_inner().expect("no holder of the lock panics")),

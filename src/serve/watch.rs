@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::diag::{Diagnostic, Result};
-use crate::project::{extension, is_litter};
-use crate::spec::Run;
+use crate::base::diag::{Diagnostic, Result};
+use crate::base::paths::extension;
+use crate::model::spec::Run;
+use crate::source::project::is_litter;
 
 const FOLDERS: [&str; 5] = ["content", "kernels", "measurements", "static", "themes"];
 

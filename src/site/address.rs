@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::project::BaseUrl;
-use crate::spec::Run;
+use crate::model::spec::Run;
+use crate::source::project::BaseUrl;
 
 /// The folder of all generated pages and theme assets, where they cannot collide with entries.
 pub const RESERVED: &str = "glossgen";

@@ -12,9 +12,9 @@ use super::listing::{self, BACKLINKS_SHOWN};
 use super::outline::{Card, Link};
 use super::prose::{Part, Prose};
 use super::{Site, address, text};
-use crate::content::{Citation, Date, Related};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::base::diag::{Diagnostic, Report, Result};
 use crate::gate::{self, Page};
+use crate::source::content::{Citation, Date, Related};
 
 #[derive(Serialize)]
 struct Entry<'a> {

@@ -8,7 +8,7 @@ use tera::{Context, Value};
 
 use super::outline::{Card, Link};
 use super::{Site, address};
-use crate::diag::Result;
+use crate::base::diag::Result;
 
 /// The sidebar shows no more of a folder, so that a page does not grow with the site.
 const NEIGHBOURS: usize = 40;

@@ -7,7 +7,7 @@ use tera::{Context, context};
 use super::Site;
 use super::address::List;
 use super::outline::Card;
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 
 /// An entry with more backlinks lists them on pages of their own.
 pub const BACKLINKS_SHOWN: usize = 40;

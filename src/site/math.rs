@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use math_core::{LatexToMathML, MathDisplay};
 
-use crate::content::{Entry, Math, Piece};
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
+use crate::source::content::{Entry, Math, Piece};
 
 const MAX_BYTES: usize = 16 << 10;
 /// The converter recurses, at most once for each brace and command. So many fit any thread's stack.
@@ -74,7 +74,7 @@ fn is_own_tag(tag: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diag::Source;
+    use crate::base::diag::Source;
 
     fn mathml(tex: &str) -> Result<String> {
         let entry =

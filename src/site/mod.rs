@@ -21,7 +21,7 @@ mod theme;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::diag::{self, Diagnostic, Result};
+use crate::base::diag::{self, Diagnostic, Result};
 use crate::gate::Publication;
 use crate::model::Params;
 use address::List;
@@ -87,7 +87,7 @@ pub fn render(publication: &Publication, sink: &dyn Sink) -> Vec<Diagnostic> {
 }
 
 /// What is wrong with a site's theme, as far as reading it shows.
-pub fn theme_faults(project: &crate::project::Project) -> Vec<Diagnostic> {
+pub fn theme_faults(project: &crate::source::project::Project) -> Vec<Diagnostic> {
     Theme::load(project).err().unwrap_or_default()
 }
 

@@ -7,9 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::{address, text};
-use crate::content::{Related, Target};
+use crate::base::paths::folder_of;
 use crate::gate::{Page, Publication};
-use crate::project::folder_of;
+use crate::source::content::{Related, Target};
 
 /// The most bytes of a summary that lists and previews show.
 const SUMMARY: usize = 280;

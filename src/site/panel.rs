@@ -6,11 +6,11 @@ use tera::context;
 
 use super::chart::{self, Chart};
 use super::{Site, runs, text};
-use crate::content::{Date, Reported};
-use crate::diag::Result;
+use crate::base::diag::Result;
+use crate::evidence::resolve::{self, Verdict};
 use crate::gate::Page;
 use crate::model::{Metric, Record};
-use crate::resolve::{self, Verdict};
+use crate::source::content::{Date, Reported};
 
 #[derive(Serialize)]
 struct Panel<'a> {

@@ -7,10 +7,10 @@ use serde::Serialize;
 use tera::{Context, context};
 
 use super::{Site, address, highlight, math, panel, text};
-use crate::content::{Phrase, Piece, Target};
-use crate::diag::{Diagnostic, Report, Result};
+use crate::base::diag::{Diagnostic, Report, Result};
+use crate::evidence::resolve::{Evidence, Row};
 use crate::gate::Page;
-use crate::resolve::{Evidence, Row};
+use crate::source::content::{Phrase, Piece, Target};
 
 pub struct Prose<'a> {
     site: &'a Site<'a>,

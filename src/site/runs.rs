@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::{address, text};
+use crate::evidence::resolve::{Panel, Row};
 use crate::gate::Publication;
+use crate::model::spec::Run;
 use crate::model::{Param, Record};
-use crate::resolve::{Panel, Row};
-use crate::spec::Run;
 
 /// An evidence page names no more of the entries that use its run.
 const USES_KEPT: usize = 12;

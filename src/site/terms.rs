@@ -8,7 +8,7 @@ use super::Site;
 use super::address::List;
 use super::listing::Pager;
 use super::outline::{Node, sort_key};
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 
 const ROWS: usize = 400;
 

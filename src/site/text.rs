@@ -2,11 +2,12 @@
 
 use chrono::NaiveDate;
 
-use crate::content::Phrase;
-use crate::expr::{Expr, Kind};
+use crate::base::expr::{Expr, Kind};
+use crate::base::units::Quantity;
+use crate::evidence::resolve::Basis;
 use crate::gate::Page;
-use crate::model::{Metric, Param, Quantity, Record};
-use crate::resolve::Basis;
+use crate::model::{Metric, Param, Record};
+use crate::source::content::Phrase;
 
 pub const APPARENT: &str = "\u{a0}(apparent)";
 const REPORTED: &str = " (reported)";

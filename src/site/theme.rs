@@ -9,8 +9,9 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use tera::{Context, ErrorKind, Tera};
 
-use crate::diag::{Diagnostic, Report, Result, Source};
-use crate::project::{Project, extension};
+use crate::base::diag::{Diagnostic, Report, Result, Source};
+use crate::base::paths::extension;
+use crate::source::project::Project;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes/default");
 

@@ -7,20 +7,20 @@ use std::sync::{Arc, LazyLock, Weak, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::buffers::Inputs;
-use super::build::{Build, Builds};
+use super::code::workload::GATED_LAUNCHES;
+use super::compile::build::{Build, Builds};
+use super::device::buffers::Inputs;
+use super::device::station::{self, CUBLAS, Station};
 use super::experiment::Experiment;
 use super::fault::Result;
+use super::passes::rates;
 use super::protocol::{Event, trace};
-use super::rates;
-use super::reference::Wholes;
-use super::station::{self, CUBLAS, Station};
-use super::whole::Whole;
-use super::workload::GATED_LAUNCHES;
+use super::reference::node::Wholes;
+use super::reference::whole::Whole;
 use crate::cuda::host::{exit_now, give_way};
 use crate::model::Record;
-use crate::outcome::Outcome;
-use crate::spec::{Program, Run};
+use crate::model::outcome::Outcome;
+use crate::model::spec::{Program, Run};
 
 /// Answers for each run, unless one ruins the context: then the process ends, and the parent starts another.
 pub fn measure(ordinal: usize, runs: &[Run]) {

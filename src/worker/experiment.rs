@@ -5,21 +5,23 @@ use std::time::{Duration, Instant};
 
 use chrono::{SubsecRound, Utc};
 
-use super::buffers::{Buffers, Guarded, Inputs};
-use super::build::Code;
-use super::compare::{self, Comparison, Tally};
+use super::code::workload::{Workload, run_reference};
+use super::compile::build::Code;
+use super::device::buffers::{Buffers, Guarded, Inputs};
+use super::device::station::{self, CUBLAS, STAGING_BYTES, Station};
 use super::fault::Result;
+use super::passes::rates;
+use super::passes::sampler::{self, Sample, Timer, Timing};
 use super::protocol::{Event, trace};
-use super::reference::{Node, Scope, Shape, Wholes};
-use super::sampler::{self, Sample, Timer, Timing};
-use super::station::{self, CUBLAS, STAGING_BYTES, Station};
-use super::whole::Whole;
-use super::workload::{Workload, run_reference};
-use super::{lanes, rates};
+use super::reference::compare::{self, Comparison, Tally};
+use super::reference::lanes;
+use super::reference::node::{Node, Scope, Shape, Wholes};
+use super::reference::whole::Whole;
+use crate::base::types::Lane;
 use crate::cuda::limits;
-use crate::model::{Clocks, Lane, Limits, Metrics, Record, Toolchain};
-use crate::outcome::{Failure, Outcome};
-use crate::spec::{L2, Memory, Program, Reference, Run};
+use crate::model::outcome::{Failure, Outcome};
+use crate::model::spec::{L2, Memory, Program, Reference, Run};
+use crate::model::{Clocks, Limits, Metrics, Record, Toolchain};
 
 /// After the samples, launches are repeated and compared this often, or for this long if that comes first.
 const REPEATS: (usize, Duration) = (16, Duration::from_millis(3));

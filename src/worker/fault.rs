@@ -1,7 +1,7 @@
 //! CUDA's errors, as reasons why a run has no record.
 
 use crate::cuda::{self, Cause};
-use crate::outcome::{Failure, Outcome};
+use crate::model::outcome::{Failure, Outcome};
 
 pub type Result<T> = std::result::Result<T, Outcome>;
 

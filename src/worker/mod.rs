@@ -4,30 +4,20 @@
 //! has `compare` judge the outputs against a `reference`, and lets the `sampler` time it.
 
 mod batch;
-mod buffers;
-pub(crate) mod build;
-pub(crate) mod cache;
-mod compare;
+mod code;
+pub(crate) mod compile;
+mod device;
 mod experiment;
 mod fault;
-mod fill;
-mod instruments;
-mod lanes;
-mod log;
+mod passes;
 pub(crate) mod protocol;
-mod rates;
 mod reference;
-mod sampler;
-mod signature;
-mod station;
-mod whole;
-mod workload;
 
 use std::io::BufRead;
 use std::sync::mpsc;
 
 use crate::cuda::{self, host::exit_now};
-use crate::outcome::Device;
+use crate::model::outcome::Device;
 use protocol::{Event, Request};
 
 /// Answers the parent's requests, and ends as soon as the parent has gone, whatever the GPU is doing.

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use crate::cuda::nvrtc;
-use crate::outcome::{Device, Failure, Outcome};
-use crate::spec::Run;
+use crate::model::outcome::{Device, Failure, Outcome};
+use crate::model::spec::Run;
 
 /// Starts each event's line, since the driver writes to standard error too.
 const MARK: &str = "\u{1e}glossgen ";
@@ -51,7 +51,7 @@ pub enum Event {
 }
 
 impl Event {
-    pub(super) fn send(&self) {
+    pub fn send(&self) {
         let json = serde_json::to_string(self).expect("an event is plain data");
         // If the parent has gone, the end of standard input ends this process.
         let _ = io::stderr().write_all(format!("\n{MARK}{json}\n").as_bytes());
@@ -59,13 +59,13 @@ impl Event {
 }
 
 /// Whether the user has asked to see what workers and their kernels print.
-pub(super) fn tracing() -> bool {
+pub fn tracing() -> bool {
     static TRACING: LazyLock<bool> =
         LazyLock::new(|| std::env::var_os("GLOSSGEN_TRACE").is_some_and(|value| !value.is_empty() && value != "0"));
     *TRACING
 }
 
-pub(super) fn trace(step: std::fmt::Arguments) {
+pub fn trace(step: std::fmt::Arguments) {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     if tracing() {
         let _ = io::stderr().write_all(format!("[{:8.3} s] {step}\n", START.elapsed().as_secs_f64()).as_bytes());

@@ -3,10 +3,10 @@
 use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
-use glossgen::diag::Result;
-use glossgen::outcome::{Device, Failure, Outcome};
-use glossgen::runner::{self, Job, Machine, Replace};
-use glossgen::spec::Run;
+use glossgen::base::diag::Result;
+use glossgen::measure::{self, Job, Machine, Replace};
+use glossgen::model::outcome::{Device, Failure, Outcome};
+use glossgen::model::spec::Run;
 
 use crate::scripted::{Scripted, dozen, is_double, pair};
 use crate::support::Site;
@@ -184,7 +184,7 @@ fn build_asks_nothing_of_the_machine_when_all_is_fresh() {
             panic!("a kernel was run")
         }
     }
-    assert!(runner::refresh(&mut pair("").recorded().glossary(), &Job::new(&Untouchable, &[0]), false).is_empty());
+    assert!(measure::refresh(&mut pair("").recorded().glossary(), &Job::new(&Untouchable, &[0]), false).is_empty());
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Seeded property tests of the expression language, units, `sign`'s edits and the gate.
 
-use glossgen::content::{Edit, Meta};
-use glossgen::expr::{self, Binding, Expr};
+use glossgen::base::expr::{self, Binding, Expr};
+use glossgen::base::units::{Dimension, Quantity, Style};
 use glossgen::gate::{Withheld, admit};
-use glossgen::model::{Dimension, Quantity, Style};
+use glossgen::source::content::{Edit, Meta};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -103,7 +103,7 @@ fn the_first_releases_record_and_seal_still_open() {
     assert_eq!(site.run("status --json").json()["entries"][0]["seal"], "whole");
     let (path, stored) = site.tree("measurements").pop_first().unwrap();
     let glossary = site.glossary();
-    let read = glossgen::records::encode(glossary.records.models[0].slots[0].fresh().unwrap());
+    let read = glossgen::evidence::records::encode(glossary.records.models[0].slots[0].fresh().unwrap());
     assert_eq!(read, String::from_utf8(stored).unwrap().replace('\r', ""), "{path}");
 }
 

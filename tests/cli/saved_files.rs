@@ -1,6 +1,6 @@
 //! Files as people save and type them, and glossaries that were written for other generators.
 
-use glossgen::content::{Date, Target};
+use glossgen::source::content::{Date, Target};
 
 use crate::support::{SIGNED, Site};
 

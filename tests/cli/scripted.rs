@@ -2,12 +2,12 @@
 
 use std::sync::Mutex;
 
-use glossgen::diag::{self, Diagnostic, Report, Result};
+use glossgen::base::diag::{self, Diagnostic, Report, Result};
+use glossgen::measure::report::Summary;
+use glossgen::measure::{self, Job, Machine, Replace, Selection};
 use glossgen::model::Record;
-use glossgen::outcome::{Device, Outcome};
-use glossgen::report::Summary;
-use glossgen::runner::{self, Job, Machine, Replace, Selection};
-use glossgen::spec::Run;
+use glossgen::model::outcome::{Device, Outcome};
+use glossgen::model::spec::Run;
 
 use crate::support::{Said, Site, gpu, record};
 
@@ -64,7 +64,7 @@ impl<'a> Scripted<'a> {
     pub fn measure_replacing(&self, site: &Site, replace: Replace) -> Said {
         let (mut glossary, mut diagnostics) = (site.glossary(), Vec::new());
         let entries = glossary.used.clone();
-        let rows = runner::measure(&mut glossary, &self.job(&entries), replace, &mut diagnostics);
+        let rows = measure::measure(&mut glossary, &self.job(&entries), replace, &mut diagnostics);
         said(Summary::new(&glossary.plan, &rows, &mut diagnostics).text(), &diagnostics)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Scripted<'a> {
     pub fn refresh(&self, site: &Site, drafts: bool) -> Said {
         let mut glossary = site.glossary();
         let entries = glossary.used.clone();
-        said(String::new(), &runner::refresh(&mut glossary, &self.job(&entries), drafts))
+        said(String::new(), &measure::refresh(&mut glossary, &self.job(&entries), drafts))
     }
 }
 

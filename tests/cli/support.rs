@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glossgen::glossary::{Glossary, Scope};
+use glossgen::model::spec::Run;
 use glossgen::model::{Clocks, Compute, Gpu, Limits, Method, Metrics, Record, Samples, Toolchain};
-use glossgen::project::Project;
-use glossgen::spec::Run;
+use glossgen::source::project::Project;
 
 /// Front matter that lets an entry be published.
 pub const SIGNED: &str = "author: Test Author\nreviewer: Test Reviewer\n";

@@ -1,4 +1,4 @@
-use glossgen::resolve::{Basis, Verdict};
+use glossgen::evidence::resolve::{Basis, Verdict};
 
 use crate::support::Site;
 

@@ -1,7 +1,7 @@
 //! `verify`: drift, claims, shards and reports.
 
 use glossgen::model::Record;
-use glossgen::outcome::{Failure, Outcome};
+use glossgen::model::outcome::{Failure, Outcome};
 
 use crate::scripted::{Scripted, dozen, is_double, pair};
 

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::{Dimension, Metric, Quantity, Style};
+use crate::base::units::{Dimension, Quantity, Style};
+use crate::model::Metric;
 
 /// The widths of a plot on a phone and on a desk, in characters of a tick's label.
 const WIDTHS: [f64; 2] = [38.0, 84.0];
@@ -134,7 +135,7 @@ impl Axis {
 /// On an axis that reaches large numbers, a power of two is written as one.
 fn swept_label(value: f64, greatest: f64) -> String {
     if greatest >= 1e5 && value > 1.0 && value.fract() == 0.0 && (value as u64).is_power_of_two() {
-        return format!("2{}", crate::model::superscript((value as u64).ilog2()));
+        return format!("2{}", crate::base::units::superscript((value as u64).ilog2()));
     }
     Quantity::plain(value).print(Style::EXACT)
 }

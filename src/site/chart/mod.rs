@@ -6,9 +6,9 @@ mod plot;
 use serde::Serialize;
 
 use super::{runs, text};
-use crate::content;
+use crate::evidence::resolve::{Panel, Row, View};
 use crate::model::{Metric, Record};
-use crate::resolve::{Panel, Row, View};
+use crate::source::content;
 use axis::{extent, percent};
 use plot::Plot;
 

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::Datum;
 use super::axis::{Axis, Tick, extent, percent};
-use crate::model::{Dimension, Metric, Quantity, Record, Style};
-use crate::resolve::Panel;
+use crate::base::units::{Dimension, Quantity, Style};
+use crate::evidence::resolve::Panel;
+use crate::model::{Metric, Record};
 use crate::site::{runs, text};
 
 /// Nobody can tell more lines apart.

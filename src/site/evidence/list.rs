@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tera::context;
 
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 use crate::model::{Metric, Record};
 use crate::site::address::{self, List};
 use crate::site::listing::Pager;

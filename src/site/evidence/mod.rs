@@ -13,9 +13,10 @@ use tera::{Value, context};
 use super::chart::{self, Chart};
 use super::runs::{self, Shown};
 use super::{Site, address, highlight, panel};
-use crate::diag::{Diagnostic, Result, Source};
-use crate::model::{Metric, Quantity, Record, Style};
-use crate::records;
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::units::{Quantity, Style};
+use crate::evidence::records;
+use crate::model::{Metric, Record};
 use setup::Setup;
 
 pub use list::{page_count, write as write_list};

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::{Dimension, Quantity, Style};
-use crate::spec::{self, Cublas, Data, Fill, L2, Memory, Pipe, Program, Reference, Role, Spec};
+use crate::base::units::{Dimension, Quantity, Style};
+use crate::model::spec::{self, Cublas, Data, Fill, L2, Memory, Pipe, Program, Reference, Role, Spec};
 
 #[derive(Default, Serialize)]
 pub struct Setup<'a> {

@@ -7,10 +7,10 @@ use chrono::NaiveDate;
 use serde_json::json;
 
 use super::BYTES_AN_ENTRY;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::gate::Page;
-use crate::project::BaseUrl;
 use crate::site::{Site, address, text};
+use crate::source::project::BaseUrl;
 
 /// The limit of the sitemap protocol.
 const URLS_A_SITEMAP: usize = 50_000;

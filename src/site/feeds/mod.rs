@@ -7,7 +7,7 @@ mod values;
 use rayon::prelude::*;
 
 use super::Site;
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 
 /// Room for a file that lists all entries. What is not used costs nothing, while growing leaves copies behind.
 const BYTES_AN_ENTRY: usize = 512;

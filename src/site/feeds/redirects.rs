@@ -5,10 +5,11 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::content::Entry;
-use crate::diag::Diagnostic;
-use crate::project::{BaseUrl, extension, fold_path, join};
+use crate::base::diag::Diagnostic;
+use crate::base::paths::{extension, fold_path, join};
 use crate::site::{Site, address};
+use crate::source::content::Entry;
+use crate::source::project::BaseUrl;
 
 pub fn write(site: &Site) -> Vec<Diagnostic> {
     let publication = site.publication;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::BYTES_AN_ENTRY;
-use crate::diag::Result;
+use crate::base::diag::Result;
 use crate::gate::Page;
 use crate::model::{Gpu, Metric, Metrics};
 use crate::site::Site;

@@ -19,9 +19,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Site, address, text};
-use crate::content::{Phrase, Piece};
-use crate::diag::{Diagnostic, Result};
+use crate::base::diag::{Diagnostic, Result};
 use crate::gate::Page;
+use crate::source::content::{Phrase, Piece};
 use postings::{Indexer, NAME};
 use shards::Word;
 

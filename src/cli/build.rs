@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+
+use anstream::println;
+
+use crate::base::diag::{Diagnostic, Result, count};
+use crate::glossary::{Glossary, Scope};
+use crate::measure::{self, Job, Machine};
+use crate::output::Output;
+use crate::site;
+use crate::source::project::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Write a preview that has the withheld entries too, marked as drafts
+    #[arg(long)]
+    drafts: bool,
+    /// Never measure
+    #[arg(long)]
+    frozen: bool,
+    /// Fail if any entry is withheld
+    #[arg(long)]
+    strict: bool,
+    /// Where to write [default: public/, or preview/ with --drafts]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+    let folder = Output::folder(&project, args.out.as_deref(), args.drafts);
+    let mut glossary = Glossary::load(project, if args.drafts { Scope::Everything } else { Scope::Published });
+    let withheld = list_withheld(&glossary, args.drafts);
+    if args.strict && withheld > 0 {
+        diagnostics.push(
+            Diagnostic::error(format!("{} withheld", count(withheld, "entry is", "entries are")))
+                .hint("`--strict` wants all of them signed"),
+        );
+    }
+    if !args.frozen {
+        let entries = glossary.used.clone();
+        diagnostics.extend(measure::refresh(&mut glossary, &Job::new(machine, &entries), args.drafts));
+    }
+    let Some(publication) = glossary.publication(diagnostics) else { return Ok(()) };
+    if publication.pages.is_empty() {
+        // What an earlier build published is withheld now, and must not stay.
+        if Output::exists(&folder) {
+            Output::open(&glossary.project, &folder, args.drafts)?.commit()?;
+        }
+        return Err(Diagnostic::error("there is nothing to publish").hint(match withheld {
+            0 => "`glossgen new NAME` starts an entry",
+            _ => "sign an entry with `glossgen sign ENTRY --as author` and then `--as reviewer`, or preview with `glossgen build --drafts`",
+        }));
+    }
+    let mut output = Output::open(&glossary.project, &folder, args.drafts)?;
+    let pages = publication.pages.iter().map(|page| page.entry.page.as_str());
+    output.expect(pages.chain(publication.assets.iter().map(|asset| asset.path.as_str())))?;
+    diagnostics.extend(site::render(&publication, &output));
+    if diagnostics.iter().any(Diagnostic::is_fault) {
+        output.abandon();
+        return Ok(());
+    }
+    let written = output.commit()?;
+    let (pages, files) = (count(publication.pages.len(), "entry", "entries"), count(written.files, "file", "files"));
+    println!(
+        "wrote {pages} to {} ({files}: {} changed, {} removed)",
+        folder.display(),
+        written.changed,
+        written.removed
+    );
+    // Freeing a large site takes longer than the exit that follows.
+    std::mem::forget(publication);
+    std::mem::forget(glossary);
+    Ok(())
+}
+
+fn list_withheld(glossary: &Glossary, drafts: bool) -> usize {
+    let label = if drafts { "draft" } else { "withheld" };
+    let entries = glossary.content.entries.iter().zip(&glossary.withheld);
+    let lines: Vec<String> = entries
+        .filter_map(|(entry, withheld)| Some(format!("{label} {}: {}\n", entry.source.path, (*withheld)?)))
+        .collect();
+    anstream::print!("{}", lines.concat());
+    lines.len()
+}

@@ -1,0 +1,49 @@
+use anstream::{eprintln, println};
+
+use super::runs::Runs;
+use crate::base::diag::{Diagnostic, Level, Result};
+use crate::glossary::{Glossary, Scope};
+use crate::measure::report::Summary;
+use crate::measure::{self, Machine, Replace};
+use crate::source::project::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    runs: Runs,
+    /// Record fresh runs again too
+    #[arg(long)]
+    force: bool,
+    /// Rerun fresh runs too, and record those that `verify` would fail
+    #[arg(long, conflicts_with = "force")]
+    drifted: bool,
+    /// Remove the records that no entry names
+    #[arg(long)]
+    prune: bool,
+}
+
+pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+    let mut glossary = Glossary::load(project, Scope::Everything);
+    let entries = args.runs.select(&glossary, diagnostics)?;
+    if args.prune && glossary.diagnostics.iter().any(Diagnostic::is_fault) {
+        diagnostics.extend(glossary.diagnostics.iter().cloned());
+        diagnostics.push(Diagnostic::warning("nothing was pruned, since the site has errors"));
+    } else if args.prune && glossary.used.is_empty() {
+        diagnostics.push(Diagnostic::warning("nothing was pruned, since the site has no entries"));
+    } else if args.prune {
+        glossary.records.prune(&glossary.plan.runs)?.iter().for_each(|path| eprintln!("removed {path}"));
+    }
+    let replace = match args {
+        Args { force: true, .. } => Replace::All,
+        Args { drifted: true, .. } => Replace::Drifted,
+        _ => Replace::Edited,
+    };
+    let rows = measure::measure(&mut glossary, &args.runs.job(&entries, machine), replace, diagnostics);
+    // A false claim does not make its records wrong, but this is when its author wants to hear of it.
+    let faults = glossary.candidates(&entries).into_iter().flat_map(|candidate| candidate.figures.faults);
+    let later: Vec<_> = faults.map(|fault| Diagnostic { level: Level::Warning, ..fault }).collect();
+    diagnostics.extend(rows.iter().flat_map(|row| row.diagnostics.clone()).chain(later));
+    let summary = Summary::new(&glossary.plan, &rows, diagnostics);
+    println!("{}", if args.runs.json { summary.json() } else { summary.text() });
+    Ok(())
+}

@@ -1,0 +1,38 @@
+use crate::base::diag::{Diagnostic, Result};
+use crate::glossary::Glossary;
+use crate::measure::{Job, Machine, Shard};
+
+/// The flags that `measure` and `verify` share.
+#[derive(clap::Args)]
+pub struct Runs {
+    /// Names, files or folders [default: all entries]
+    #[arg(value_name = "ENTRY")]
+    entries: Vec<String>,
+    /// Use only these GPUs, as `glossgen doctor` numbers them [default: all of the right model]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    device: Vec<usize>,
+    /// Do only the I-th of N parts of the runs, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Show no progress
+    #[arg(long, short)]
+    quiet: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Runs {
+    /// The entries that it names. What loading found wrong with them goes to `diagnostics`.
+    pub fn select(&self, glossary: &Glossary, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<usize>> {
+        let entries = glossary.select(&self.entries)?;
+        // A file that could not be read may be one of those that were meant.
+        diagnostics.extend(glossary.site_faults.iter().filter(|each| each.is_fault()).cloned());
+        diagnostics.extend(entries.iter().flat_map(|&entry| glossary.load_faults(entry)).filter(Diagnostic::is_fault));
+        Ok(entries)
+    }
+
+    pub fn job<'a>(&'a self, entries: &'a [usize], machine: &'a dyn Machine) -> Job<'a> {
+        Job { machine, entries, devices: &self.device, shard: self.shard.unwrap_or(Shard::WHOLE), quiet: self.quiet }
+    }
+}

@@ -1,0 +1,36 @@
+use anstream::println;
+use rayon::prelude::*;
+
+use crate::base::diag::{Diagnostic, Result};
+use crate::glossary::standing::Standing;
+use crate::glossary::{Glossary, Scope};
+use crate::source::project::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Names, files or folders [default: all entries]
+    #[arg(value_name = "ENTRY")]
+    entries: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// An entry's own faults show in its row. Only those that keep an entry out of the list are errors.
+pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+    let glossary = Glossary::load(project, Scope::Everything);
+    let candidates = glossary.candidates(&glossary.select(&args.entries)?);
+    let standings: Vec<Standing> = candidates.par_iter().map(|candidate| Standing::of(&glossary, candidate)).collect();
+    diagnostics.extend(glossary.site_faults.iter().filter(|each| each.is_fault()).cloned());
+    if args.json {
+        println!("{{\"entries\": {}}}", serde_json::to_string_pretty(&standings).expect("a standing is valid JSON"));
+        return Ok(());
+    }
+    let today = chrono::Utc::now().date_naive();
+    let rows: Vec<_> = standings.iter().map(|standing| standing.cells(today)).collect();
+    println!("{}", crate::base::table::text(Standing::HEADINGS, &rows));
+    let tally = ["published", "withheld", "blocked"]
+        .map(|state| format!("{} {state}", standings.iter().filter(|each| each.state == state).count()));
+    println!("\n{}", tally.join(", "));
+    Ok(())
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use anstream::{print, println};
+
+use super::runs::Runs;
+use crate::base::diag::{Diagnostic, Report, Result};
+use crate::glossary::{Glossary, Scope};
+use crate::measure::report::Summary;
+use crate::measure::{Machine, Selection};
+use crate::source::project::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    runs: Runs,
+    /// Verify the runs recorded on this GPU model [default: the model that each block quotes, or else this machine's]
+    #[arg(long, value_name = "NAME")]
+    gpu: Option<String>,
+    /// Print the selected runs, one a line, and run nothing
+    #[arg(long, conflicts_with_all = ["json", "junit", "markdown"])]
+    list: bool,
+    /// Write a JUnit report
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a report in Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+}
+
+pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+    let mut glossary = Glossary::load(project, Scope::Everything);
+    let entries = args.runs.select(&glossary, diagnostics)?;
+    let job = args.runs.job(&entries, machine);
+    let rows = match Selection::new(&glossary, &job, args.gpu.as_deref()).report(diagnostics) {
+        Some(selection) if args.list => selection.into_rows(),
+        Some(selection) => selection.verify(&mut glossary, &job, diagnostics),
+        None => Vec::new(),
+    };
+    let summary = Summary::new(&glossary.plan, &rows, diagnostics);
+    match args.list {
+        true => print!("{}", summary.list()),
+        false => println!("{}", if args.runs.json { summary.json() } else { summary.text() }),
+    }
+    args.junit.iter().try_for_each(|path| write(path, &summary.junit()))?;
+    args.markdown.iter().try_for_each(|path| write(path, &summary.markdown()))
+}
+
+/// In place, since CI may name a file that it already has open, or a pipe.
+fn write(path: &std::path::Path, text: &str) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, text));
+    written.map_err(|error| Diagnostic::io("write", path, error))
+}

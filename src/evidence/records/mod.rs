@@ -1,0 +1,183 @@
+//! measurements/: one folder for each GPU model, and in it one file for each run. No other code touches it.
+
+mod format;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use crate::base::diag::{Diagnostic, Result, Source, listed};
+use crate::model::spec::Run;
+use crate::model::{Gpu, Record, slug};
+use crate::source::project::{Project, write_atomically};
+
+pub use format::encode;
+
+const FOLDER: &str = "measurements";
+
+/// What is stored for one run on one GPU model.
+#[derive(Debug)]
+pub enum Slot {
+    Missing,
+    Fresh(Box<Record>),
+    /// The kernel or its configuration has changed since.
+    Stale(Box<Record>),
+    /// Its checksum fails. Measuring replaces it.
+    Edited(Diagnostic),
+    /// It comes from a newer glossgen, has conflict markers or cannot be read. Nothing replaces it.
+    Locked(Diagnostic),
+}
+
+impl Slot {
+    pub fn fresh(&self) -> Option<&Record> {
+        if let Self::Fresh(record) = self { Some(record) } else { None }
+    }
+
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        if let Self::Edited(fault) | Self::Locked(fault) = self { Some(fault) } else { None }
+    }
+}
+
+/// A GPU model that has records.
+pub struct Model {
+    /// As `Gpu::id` gives it.
+    pub id: String,
+    /// Known where one of the plan's runs has a record.
+    pub gpu: Option<Gpu>,
+    /// One for each of the plan's runs.
+    pub slots: Vec<Slot>,
+    /// The names of the files in its folder.
+    files: HashSet<String>,
+}
+
+pub struct Records {
+    root: PathBuf,
+    /// Sorted by id.
+    pub models: Vec<Model>,
+    runs: usize,
+}
+
+/// Where a run's record lies, from the site's root.
+pub fn path(model: &str, run: &Run) -> String {
+    format!("{FOLDER}/{model}/{}", file_name(run))
+}
+
+fn file_name(run: &Run) -> String {
+    format!("{}.json", run.id)
+}
+
+impl Records {
+    pub fn load(project: &Project, runs: &[Run], diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let files = project.files(FOLDER, diagnostics);
+        let files: Vec<(&str, &str)> = files
+            .iter()
+            .filter_map(|path| path[FOLDER.len() + 1..].split_once('/'))
+            .filter(|(_, name)| name.ends_with(".json"))
+            .collect();
+        let model = |files: &[(&str, &str)]| {
+            let id = files[0].0.to_owned();
+            let files: HashSet<String> = files.iter().map(|(_, name)| (*name).to_owned()).collect();
+            let slot = |run| if files.contains(&file_name(run)) { read(project, &id, run) } else { Slot::Missing };
+            let slots: Vec<Slot> = runs.par_iter().map(slot).collect();
+            let gpu = slots.iter().find_map(|slot| {
+                if let Slot::Fresh(record) | Slot::Stale(record) = slot { Some(record.gpu.clone()) } else { None }
+            });
+            Model { id, gpu, slots, files }
+        };
+        let mut models: Vec<Model> = files.chunk_by(|a, b| a.0 == b.0).map(model).collect();
+        models.sort_by(|a, b| a.id.cmp(&b.id));
+        Self { root: project.root.clone(), models, runs: runs.len() }
+    }
+
+    pub fn model(&self, id: &str) -> Option<&Model> {
+        self.models.iter().find(|model| model.id == id)
+    }
+
+    /// What the model with this id has for one of the plan's runs.
+    pub fn slot(&self, id: &str, run: usize) -> &Slot {
+        self.model(id).map_or(&Slot::Missing, |model| &model.slots[run])
+    }
+
+    /// The model that answers to a typed name or, without one, the only model. `None` if none has records yet.
+    pub fn quoted(&self, typed: Option<&str>) -> Result<Option<&Model>> {
+        let mut found: Vec<&Model> =
+            self.models.iter().filter(|model| typed.is_none_or(|typed| Gpu::answers_to(&model.id, typed))).collect();
+        if found.len() > 1
+            && let Some(name) = typed.map(slug)
+        {
+            // A whole name wins over a part of a longer one.
+            let is_whole = |model: &&Model| {
+                model
+                    .id
+                    .rsplit_once('-')
+                    .is_some_and(|(own, _)| own == name || own.strip_prefix("nvidia-") == Some(&name))
+            };
+            if found.iter().any(is_whole) {
+                found.retain(is_whole);
+            }
+        }
+        if found.len() > 1 {
+            let error = Diagnostic::error(format!(
+                "it is not clear which GPU is meant: there are records for {}",
+                listed(found.iter().map(|model| &model.id))
+            ));
+            return Err(error.hint("name one of them as `gpu` in glossgen.yaml"));
+        }
+        Ok(found.pop())
+    }
+
+    /// Writes a new record for one of the plan's runs.
+    pub fn save(&mut self, index: usize, run: &Run, record: Box<Record>) -> Result<()> {
+        let id = record.gpu.id();
+        if let Slot::Locked(fault) = self.slot(&id, index) {
+            return Err(fault.clone());
+        }
+        write_atomically(&self.root.join(path(&id, run)), encode(&record).as_bytes())?;
+        self.suppose(index, record);
+        Ok(())
+    }
+
+    /// Takes a record in place of the stored one, in memory only, so that claims can be judged on it.
+    pub fn suppose(&mut self, index: usize, record: Box<Record>) {
+        let id = record.gpu.id();
+        let at = self.models.binary_search_by(|model| model.id.cmp(&id)).unwrap_or_else(|at| {
+            let slots = (0..self.runs).map(|_| Slot::Missing).collect();
+            self.models.insert(at, Model { id, gpu: None, slots, files: HashSet::new() });
+            at
+        });
+        self.models[at].gpu = Some(record.gpu.clone());
+        self.models[at].slots[index] = Slot::Fresh(record);
+    }
+
+    /// Removes the sound records, of all models, that are for none of these runs. Returns their paths.
+    pub fn prune(&self, runs: &[Run]) -> Result<Vec<String>> {
+        let wanted: HashSet<String> = runs.iter().map(file_name).collect();
+        let unwanted = self
+            .models
+            .iter()
+            .flat_map(|model| model.files.difference(&wanted).map(|name| format!("{FOLDER}/{}/{name}", model.id)));
+        let is_record = |path: &String| {
+            Source::decode(&self.root, path).is_ok_and(|source| format::decode(&source).fresh().is_some())
+        };
+        let mut paths: Vec<String> = unwanted.filter(is_record).collect();
+        paths.sort();
+        for path in &paths {
+            std::fs::remove_file(self.root.join(path))
+                .map_err(|error| Diagnostic::io("remove", path.as_ref(), error))?;
+        }
+        Ok(paths)
+    }
+}
+
+fn read(project: &Project, model: &str, run: &Run) -> Slot {
+    let path = path(model, run);
+    match Source::decode(&project.root, &path).map_or_else(Slot::Locked, |source| format::decode(&source)) {
+        Slot::Fresh(record) if record.gpu.id() != model => {
+            let error = Diagnostic::error(format!("{path} is in another model's folder"));
+            Slot::Locked(error.hint(format!("move it to {FOLDER}/{}/, or delete it", record.gpu.id())))
+        }
+        Slot::Fresh(record) if record.fingerprint != run.fingerprint => Slot::Stale(record),
+        slot => slot,
+    }
+}

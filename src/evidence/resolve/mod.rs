@@ -1,0 +1,67 @@
+//! Records into an entry's figures: its tables, its values and the verdicts on its claims.
+
+mod claimed;
+mod figure;
+mod names;
+mod panel;
+mod value;
+
+use crate::base::diag::{Diagnostic, Report};
+use crate::evidence::plan::Plan;
+use crate::evidence::records::Records;
+use crate::model::Record;
+use crate::model::spec::Run;
+use crate::source::content::Entry;
+use crate::source::project::Config;
+use names::Scope;
+
+pub use claimed::{Claimed, claimed};
+pub use figure::Verdict;
+pub use panel::{Panel, Row, View, unoffered};
+pub use value::{Basis, Value};
+
+/// All that figures are made from.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub config: &'a Config,
+    pub plan: &'a Plan,
+    pub records: &'a Records,
+}
+
+/// A run and its fresh record.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub run: &'a Run,
+    pub record: &'a Record,
+}
+
+#[derive(Default)]
+pub struct Figures<'a> {
+    /// One for each of the body's values.
+    pub values: Vec<Value<'a>>,
+    /// One for each of the body's blocks.
+    pub panels: Vec<Panel<'a>>,
+    /// Faults of names, units and records, and the claims that are false or undecided.
+    pub faults: Vec<Diagnostic>,
+    /// What measuring would mend: records that are missing, stale, or not fit to be compared.
+    pub lacking: Vec<Diagnostic>,
+}
+
+/// The figures of the entry that has this index in the plan.
+pub fn resolve<'a>(inputs: Inputs<'a>, entry: &'a Entry, index: usize) -> Figures<'a> {
+    let (mut faults, mut lacking) = (Vec::new(), Vec::new());
+    let blocks = entry.body.blocks.iter().zip(inputs.plan.cases(index));
+    let mut panels: Vec<Panel> =
+        blocks.map(|(block, cases)| Panel::new(inputs, block, cases, &mut faults, &mut lacking)).collect();
+    let scope = Scope::new(inputs, entry, &panels, &mut faults);
+    let values = entry.body.values.iter().map(|formula| {
+        let value = value::of(&formula.expr, &scope).map_err(|error| formula.place(error));
+        value.report(&mut faults).unwrap_or_else(Value::missing)
+    });
+    let values = values.collect();
+    let verdicts: Vec<Vec<Vec<Verdict>>> = panels.iter().map(|panel| panel.judge(&scope, &mut faults)).collect();
+    for (view, verdicts) in panels.iter_mut().flat_map(|panel| &mut panel.views).zip(verdicts.into_iter().flatten()) {
+        view.verdicts = verdicts;
+    }
+    Figures { values, panels, faults, lacking }
+}

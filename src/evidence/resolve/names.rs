@@ -1,0 +1,198 @@
+//! What the names in an entry's expressions stand for.
+
+use foldhash::HashMap;
+
+use super::figure::Figure;
+use super::panel::{Panel, Row, unoffered};
+use super::{Evidence, Inputs};
+use crate::base::diag::{Diagnostic, listed};
+use crate::base::expr::{CONSTANTS, Error, Expr, Kind};
+use crate::base::units::Quantity;
+use crate::evidence::records::Model;
+use crate::model::{Metric, Param};
+use crate::source::content::{Entry, Reported};
+use crate::source::kernels::number_of;
+
+pub struct Scope<'s, 'a> {
+    inputs: Inputs<'a>,
+    panels: &'s [Panel<'a>],
+    subjects: HashMap<&'a str, Subject<'a>>,
+    /// A block did not parse, so an unknown name may be one of its own.
+    incomplete: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    /// The index of a block, and of one of its runs.
+    Run(usize, usize),
+    Reported(&'a Reported),
+}
+
+pub enum Found<'a> {
+    /// Without evidence where the record is lacking.
+    Measured(Metric, Option<Evidence<'a>>),
+    /// With its text as typed.
+    Reported(Quantity, &'a str),
+    /// A parameter or a constant.
+    Literal(f64),
+    Text(String),
+    /// What it rests on is at fault, and has been reported.
+    Unknown,
+}
+
+impl Found<'_> {
+    pub fn figure(&self, path: &Expr) -> Result<Figure, Error> {
+        Ok(match self {
+            Self::Measured(metric, evidence) => {
+                let metrics = evidence.map(|evidence| &evidence.record.metrics);
+                let value = metrics.and_then(|metrics| metrics.get(metric)).unwrap_or(f64::NAN);
+                Figure::new(
+                    Quantity::new(value, metric.dimension()),
+                    metrics.filter(|_| metric.is_timed()).map_or(0.0, |metrics| metrics.noise),
+                )
+            }
+            Self::Reported(quantity, _) => Figure::new(*quantity, 0.0),
+            Self::Literal(value) => Figure::new(Quantity::plain(*value), 0.0),
+            Self::Text(_) => return Err(Error::new("expected a number, found text", &path.range)),
+            Self::Unknown => Figure::new(Quantity::plain(f64::NAN), 0.0),
+        })
+    }
+}
+
+impl<'s, 'a> Scope<'s, 'a> {
+    pub fn new(inputs: Inputs<'a>, entry: &'a Entry, panels: &'s [Panel<'a>], faults: &mut Vec<Diagnostic>) -> Self {
+        let mut subjects = HashMap::default();
+        for (index, panel) in panels.iter().enumerate() {
+            let runs = panel.block.runs.iter().enumerate().map(|(named, run)| (&run.name, Subject::Run(index, named)));
+            for (name, subject) in
+                runs.chain(panel.block.reported.iter().map(|item| (&item.name, Subject::Reported(item))))
+            {
+                if subjects.insert(name.as_str(), subject).is_some() {
+                    let error = Diagnostic::error(format!("this entry has two runs named `{}`", name.value));
+                    faults.push(
+                        error.at(entry.source.span(name.range.clone())).hint("give each its own name, under `runs`"),
+                    );
+                }
+            }
+        }
+        Self { inputs, panels, subjects, incomplete: entry.body.incomplete }
+    }
+
+    /// Looks a path up on a model, or else on the GPU that its block quotes.
+    pub fn find(&self, path: &Expr, model: Option<&'a Model>) -> Result<Found<'a>, Error> {
+        let Kind::Path { names, keys } = &path.kind else { return Err(Error::new("expected a name", &path.range)) };
+        if let (Some(subject), [_, _, ..]) = (self.subjects.get(names[0].as_str()), &names[..]) {
+            return self.field(*subject, &names[1..].join("."), keys, path, model);
+        }
+        let name = names.join(".");
+        let mut runs = self.subjects.values().filter(|subject| matches!(subject, Subject::Run(..)));
+        let constant = CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| constant.1);
+        let fail = |message: String| Error::new(message, &path.range);
+        match (constant.or(name.parse::<bool>().ok().map(f64::from)), runs.next(), runs.next()) {
+            (Some(value), ..) => Ok(Found::Literal(value)),
+            _ if name == "gpu" => Ok(self.gpu()),
+            _ if self.incomplete => Ok(Found::Unknown),
+            _ if self.subjects.contains_key(name.as_str()) => {
+                Err(fail(format!("`{name}` is a run, not a figure"))
+                    .hint(format!("name a metric, as in `{name}.time`")))
+            }
+            (_, Some(only), None) if names.len() == 1 || Metric::named(&name).is_some() => {
+                self.field(*only, &name, keys, path, model)
+            }
+            _ if self.subjects.is_empty() => {
+                Err(fail(format!("this entry has no run to give `{name}`")).hint("add a `measured` block"))
+            }
+            _ if Metric::named(&name).is_some() => Err(fail(format!("it is not clear whose `{name}` this is"))
+                .hint(format!("put a run's name before it: {}", listed(self.names())))),
+            _ => Err(fail(format!("this entry has no run `{}`", names[0])).suggest(&names[0], self.names())),
+        }
+    }
+
+    fn names(&self) -> std::collections::BTreeSet<&str> {
+        self.subjects.keys().copied().collect()
+    }
+
+    /// The GPU that all the blocks quote, or else the site's.
+    fn gpu(&self) -> Found<'a> {
+        let Inputs { config, records, .. } = self.inputs;
+        let typed = match self.panels {
+            [first, rest @ ..] if rest.iter().all(|panel| panel.quotes == first.quotes) => first.quotes,
+            _ => config.gpu.as_deref(),
+        };
+        let recorded = records.quoted(typed).ok().flatten().and_then(|model| model.gpu.as_ref());
+        recorded.map(ToString::to_string).or(typed.map(str::to_owned)).map_or(Found::Unknown, Found::Text)
+    }
+
+    fn field(
+        &self,
+        subject: Subject<'a>,
+        field: &str,
+        keys: &[Expr],
+        path: &Expr,
+        model: Option<&'a Model>,
+    ) -> Result<Found<'a>, Error> {
+        let fail = |message: String| Error::new(message, &path.range);
+        let metric = Metric::named(field);
+        let (panel, named) = match subject {
+            Subject::Run(panel, named) => (&self.panels[panel], named),
+            Subject::Reported(item) => {
+                return match (item.figures.iter().find(|(own, ..)| Some(own) == metric.as_ref()), &item.gpu) {
+                    _ if !keys.is_empty() => Err(fail("reported figures have no sweep".to_owned())),
+                    (Some((_, quantity, text)), _) => Ok(Found::Reported(*quantity, text)),
+                    (_, Some(gpu)) if field == "gpu" => Ok(Found::Text(gpu.clone())),
+                    _ => Err(fail(format!("`{}` reports no `{field}`", item.name.value))
+                        .suggest(field, item.figures.iter().map(|(own, ..)| own.to_string()))),
+                };
+            }
+        };
+        let model = model.or(panel.model);
+        if field == "gpu" {
+            return Ok(model
+                .and_then(|model| model.gpu.as_ref())
+                .map_or(Found::Unknown, |gpu| Found::Text(gpu.to_string())));
+        }
+        let Some(row) = row(panel, named, keys, path)? else {
+            return Ok(metric.map_or(Found::Unknown, |metric| Found::Measured(metric, None)));
+        };
+        let Some(metric) = metric else {
+            return match row.run.params.get(field) {
+                Some(param) => Ok(number_of(param).map_or_else(|| Found::Text(param.to_string()), Found::Literal)),
+                None => Err(fail(format!("unknown metric `{field}`")).suggest(field, Metric::names())),
+            };
+        };
+        if let Some(error) = panel.unknown_opcode(&metric) {
+            return Err(Error { range: path.range.clone(), ..error });
+        }
+        let record = model.and_then(|model| model.slots[row.index].fresh());
+        let absent = record.filter(|record| record.metrics.get(&metric).is_none()).map(|_| match metric {
+            Metric::Sass(_) => "it was measured without nvdisasm: install that, and use `glossgen measure --force`",
+            _ => "its record has none for this GPU",
+        });
+        match unoffered(row.run, &metric).or(absent) {
+            Some(why) => Err(fail(format!("`{}` has no `{metric}`", row.named.name.value)).hint(why)),
+            None => Ok(Found::Measured(metric, record.map(|record| Evidence { run: row.run, record }))),
+        }
+    }
+}
+
+/// The row of a run at the point of the sweep that `keys` name. `None` where the plan found the run at fault.
+fn row<'s, 'a>(panel: &'s Panel<'a>, named: usize, keys: &[Expr], path: &Expr) -> Result<Option<&'s Row<'a>>, Error> {
+    let name = &panel.block.runs[named].name.value;
+    let rows = || panel.rows.iter().filter(|row| std::ptr::eq(row.named, &panel.block.runs[named]));
+    let Some(first) = rows().next() else { return Ok(None) };
+    let numbers: Vec<Option<f64>> = keys.iter().map(|key| key.evaluate(&[]).ok()).collect();
+    let names_it =
+        |((key, number), (_, param)): ((&Expr, &Option<f64>), &(&str, &Param))| match (&key.kind, number_of(param)) {
+            (Kind::Text(text), _) => *text == param.to_string(),
+            (_, Some(own)) if number.is_some() => *number == Some(own),
+            _ => key.name() == Some(&param.to_string()),
+        };
+    match rows().find(|row| row.point.len() == keys.len() && keys.iter().zip(&numbers).zip(&row.point).all(names_it)) {
+        Some(row) => Ok(Some(row)),
+        None if first.point.is_empty() => {
+            Err(Error::new(format!("`{name}` has no sweep"), &path.range).hint("remove the brackets"))
+        }
+        None => Err(Error::new(format!("this names no point of the sweep of `{name}`"), &path.range)
+            .hint(format!("there are {}", listed(rows().map(Row::name))))),
+    }
+}

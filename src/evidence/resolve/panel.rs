@@ -1,0 +1,263 @@
+//! A block's figures, on each GPU that has them.
+
+use super::Inputs;
+use super::figure::{self, Verdict};
+use super::names::Scope;
+use crate::base::diag::{Diagnostic, Level, Report, listed};
+use crate::base::expr;
+use crate::evidence::plan::Case;
+use crate::evidence::records::{Model, Slot};
+use crate::model::spec::{Program, Run};
+use crate::model::{Gpu, Metric, Param, Record, opcodes};
+use crate::source::content::{Block, BlockRun, Formula};
+
+pub struct Panel<'a> {
+    pub block: &'a Block,
+    pub rows: Vec<Row<'a>>,
+    /// The table's columns.
+    pub show: Vec<Metric>,
+    /// The GPU that it quotes, as the block or the site names it.
+    pub quotes: Option<&'a str>,
+    /// That GPU, once it has records.
+    pub model: Option<&'a Model>,
+    /// First the quoted GPU, and then each other that has a fresh record for one of the rows.
+    pub views: Vec<View<'a>>,
+}
+
+pub struct Row<'a> {
+    pub named: &'a BlockRun,
+    /// The swept parameters that apply to it, with their values.
+    pub point: Vec<(&'a str, &'a Param)>,
+    pub run: &'a Run,
+    /// The run's index in the plan.
+    pub index: usize,
+}
+
+pub struct View<'a> {
+    /// Unknown where the quoted GPU has no records yet.
+    pub gpu: Option<&'a Gpu>,
+    /// The fresh record of each row.
+    pub records: Vec<Option<&'a Record>>,
+    /// One for each of the block's claims. They bind only in the first view.
+    pub verdicts: Vec<Verdict>,
+    /// `None` for the quoted GPU, where a run of another block follows that block.
+    other: Option<&'a Model>,
+}
+
+impl Row<'_> {
+    /// As a value names it: `fp32`, `fp32[1024]`.
+    pub fn name(&self) -> String {
+        let values: Vec<String> = self.point.iter().map(|(_, value)| value.to_string()).collect();
+        if values.is_empty() {
+            self.named.name.value.clone()
+        } else {
+            format!("{}[{}]", self.named.name.value, values.join(", "))
+        }
+    }
+}
+
+impl View<'_> {
+    /// Why its records cannot be compared with each other, if they cannot.
+    pub fn mismatch(&self) -> Option<String> {
+        Record::mismatch_among(self.records.iter().flatten().copied())
+    }
+}
+
+impl<'a> Panel<'a> {
+    pub(super) fn new(
+        inputs: Inputs<'a>,
+        block: &'a Block,
+        cases: &[Case],
+        faults: &mut Vec<Diagnostic>,
+        lacking: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let row = |case: &Case| Row {
+            named: &block.runs[case.named],
+            point: case
+                .point
+                .iter()
+                .map(|&(axis, value)| (block.sweep[axis].0.as_str(), &block.sweep[axis].1[value]))
+                .collect(),
+            run: &inputs.plan.runs[case.run],
+            index: case.run,
+        };
+        let rows: Vec<Row> = cases.iter().map(row).collect();
+        let quotes = block.gpu.as_deref().or(inputs.config.gpu.as_ref()).map(String::as_str);
+        let chosen = inputs.records.quoted(quotes).report(faults);
+        let model = chosen.flatten();
+        let view = |model: Option<&'a Model>, other| View {
+            gpu: model.and_then(|model| model.gpu.as_ref()),
+            records: rows.iter().map(|row| model?.slots[row.index].fresh()).collect(),
+            verdicts: Vec::new(),
+            other,
+        };
+        let others = inputs.records.models.iter().filter(|other| model.is_none_or(|model| model.id != other.id));
+        let others = others
+            .map(|other| view(Some(other), Some(other)))
+            .filter(|view| view.records.iter().any(Option::is_some) && view.mismatch().is_none());
+        let views = [view(model, None)].into_iter().chain(others).collect();
+        faults.extend(
+            inputs
+                .records
+                .models
+                .iter()
+                .flat_map(|model| rows.iter().filter_map(|row| model.slots[row.index].fault().cloned())),
+        );
+        let panel = Self { show: columns(block, &rows, faults), block, rows, quotes, model, views };
+        for metric in &block.show {
+            let span = block.span.source.span(metric.range.clone());
+            faults.extend(panel.unknown_opcode(metric).map(|error| error.at("", &span)));
+        }
+        if chosen.is_some() {
+            panel.find_lacks(&inputs.records.models, faults, lacking);
+        }
+        panel
+    }
+
+    /// The quoted GPU's name, for messages.
+    pub fn gpu_name(&self) -> String {
+        self.views[0].gpu.map(Gpu::to_string).or(self.quotes.map(str::to_owned)).unwrap_or_else(|| "GPU".to_owned())
+    }
+
+    /// An opcode that glossgen does not know and no record has would count 0, whatever was meant.
+    pub(super) fn unknown_opcode(&self, metric: &Metric) -> Option<expr::Error> {
+        let Metric::Sass(opcode) = metric else { return None };
+        let mut records = self.views.iter().flat_map(|view| view.records.iter().flatten());
+        let is_known = opcodes().any(|known| known == opcode)
+            || records.any(|record| record.metrics.get(metric).is_some_and(|count| count > 0.0));
+        (!is_known).then(|| {
+            expr::Error::new(format!("unknown opcode `{opcode}`"), &(0..0))
+                .hint("write it without its modifiers, as in `sass.HFMA2`")
+                .suggest(opcode, opcodes())
+        })
+    }
+
+    fn find_lacks(&self, models: &[Model], faults: &mut Vec<Diagnostic>, lacking: &mut Vec<Diagnostic>) {
+        let say = |level, message: String| Diagnostic::new(level, message).at(self.block.span.clone());
+        let remedy = || {
+            let recorded = (self.model.is_none() && !models.is_empty())
+                .then(|| format!("; there are records only for {}", listed(models.iter().map(|model| &model.id))));
+            format!(
+                "run `glossgen measure` on a machine with the {}, and commit measurements/{}",
+                self.gpu_name(),
+                recorded.unwrap_or_default()
+            )
+        };
+        let (mut missing, mut stale, mut unsupported) = (Vec::new(), Vec::new(), Vec::new());
+        for row in &self.rows {
+            match self.model.map_or(&Slot::Missing, |model| &model.slots[row.index]) {
+                _ if self.views[0].gpu.is_some_and(|gpu| !row.run.supports(gpu.compute)) => {
+                    unsupported.push(row.name())
+                }
+                Slot::Missing => missing.push(row.name()),
+                Slot::Stale(_) => stale.push(row.name()),
+                _ => {}
+            }
+        }
+        if !missing.is_empty() {
+            lacking.push(say(Level::Unchecked, format!("no record yet for {}", listed(missing))).hint(remedy()));
+        }
+        if !stale.is_empty() {
+            lacking.push(
+                say(Level::Unchecked, format!("stale record for {}: the kernel has changed since", listed(stale)))
+                    .hint(remedy()),
+            );
+        }
+        if let Some(why) = self.views[0].mismatch() {
+            lacking.push(
+                say(Level::Unchecked, format!("these runs cannot be compared: they were measured with {why}"))
+                    .hint(remedy()),
+            );
+        }
+        if !unsupported.is_empty() {
+            let error = say(Level::Error, format!("the {} cannot run {}", self.gpu_name(), listed(unsupported)));
+            faults.push(
+                error.hint("see `compute` in the kernel configuration; `gpu:` makes a block quote another model"),
+            );
+        }
+    }
+
+    /// The verdicts of each view. Those of the first bind.
+    pub(super) fn judge(&self, scope: &Scope<'_, 'a>, faults: &mut Vec<Diagnostic>) -> Vec<Vec<Verdict>> {
+        let mut judge = |view: &View<'a>, claim: &Formula| {
+            let judged = figure::judge(&claim.expr, &mut |path| scope.find(path, view.other)?.figure(path));
+            let verdict = judged.as_ref().map_or(Verdict::Unmeasured, |(verdict, _)| *verdict);
+            if view.other.is_none() {
+                faults.extend(judged.map_or_else(
+                    |error| Some(claim.place(error)),
+                    |(verdict, sides)| self.complaint(claim, verdict, sides),
+                ));
+            }
+            verdict
+        };
+        self.views.iter().map(|view| self.block.claims.iter().map(|claim| judge(view, claim)).collect()).collect()
+    }
+
+    fn complaint(&self, claim: &Formula, verdict: Verdict, [left, right]: [figure::Figure; 2]) -> Option<Diagnostic> {
+        let (level, outcome, remedy) = match verdict {
+            Verdict::False => (Level::Error, "false", "make the claim and the prose follow the figures"),
+            Verdict::Undecided => {
+                (Level::Unchecked, "undecided", "the noise covers both; claim less, or measure again")
+            }
+            Verdict::True | Verdict::Unmeasured => return None,
+        };
+        let complaint =
+            Diagnostic::new(level, format!("the claim `{}` is {outcome} on the {}", claim.text, self.gpu_name()));
+        Some(complaint.at(claim.span.clone()).hint(format!(
+            "the left is {}, and the right is {}: {remedy}",
+            left.describe(),
+            right.describe()
+        )))
+    }
+}
+
+fn columns(block: &Block, rows: &[Row], faults: &mut Vec<Diagnostic>) -> Vec<Metric> {
+    let offered = |metric: &Metric| rows.iter().any(|row| unoffered(row.run, metric).is_none());
+    if block.show.is_empty() {
+        return [Metric::Time, Metric::Flops, Metric::Bandwidth, Metric::OfPeak]
+            .into_iter()
+            .filter(|metric| *metric == Metric::Time || offered(metric))
+            .collect();
+    }
+    let reported =
+        |metric: &Metric| block.reported.iter().flat_map(|item| &item.figures).any(|(own, ..)| own == metric);
+    for metric in block.show.iter().filter(|metric| !offered(metric) && !reported(metric)) {
+        if let Some(why) = rows.first().and_then(|row| unoffered(row.run, metric)) {
+            let error = Diagnostic::error(format!("none of these runs has `{}`", metric.value));
+            faults.push(error.at(block.span.source.span(metric.range.clone())).hint(why));
+        }
+    }
+    block.show.iter().map(|metric| metric.value.clone()).collect()
+}
+
+/// Why a run cannot give a metric, as far as its configuration shows.
+pub fn unoffered(run: &Run, metric: &Metric) -> Option<&'static str> {
+    let (spec, work) = (&run.spec, &run.spec.work);
+    let one_number = |check: &crate::model::spec::Check| spec.arg(&check.output).is_some_and(|arg| arg.lanes() == 1);
+    match metric {
+        Metric::Flops | Metric::Intensity if work.flops.is_none() => {
+            Some("declare `flops` under `work` in the kernel configuration")
+        }
+        Metric::Bandwidth | Metric::Intensity if work.bytes.is_none() => {
+            Some("declare `bytes` under `work` in the kernel configuration")
+        }
+        Metric::OfPeak if work.bytes.is_none() && work.flops.and(work.pipe).is_none() => {
+            Some("declare `bytes`, or `flops` and `pipe`, under `work` in the kernel configuration")
+        }
+        Metric::Registers | Metric::SharedMemory | Metric::LocalMemory | Metric::Occupancy | Metric::Sass(_)
+            if !matches!(spec.program, Program::Cuda { .. }) =>
+        {
+            Some("glossgen does not compile a built-in baseline")
+        }
+        Metric::MaxError | Metric::RmsError | Metric::Gate | Metric::Digits | Metric::Deterministic
+            if spec.checks.is_empty() =>
+        {
+            Some("it has no output to check")
+        }
+        Metric::Value if !spec.checks.iter().any(one_number) => Some("only an output of one number has a value"),
+        Metric::Overflows if !spec.checks.iter().any(|check| check.overflow_expected) => {
+            Some("declare `overflow: expected` in its check")
+        }
+        _ => None,
+    }
+}

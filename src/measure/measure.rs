@@ -1,0 +1,138 @@
+//! Recording runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::fleet::Fleet;
+use super::quote::{self, Quote};
+use super::{Job, Row, Status, drift};
+use crate::base::diag::{Diagnostic, Level, Report};
+use crate::evidence::plan::Plan;
+use crate::evidence::records::{Records, Slot};
+use crate::glossary::Glossary;
+use crate::model::{Gpu, Record};
+
+/// Which of the stored records are replaced, beside stale and incomparable ones. Each takes in those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Replace {
+    Nothing,
+    Edited,
+    Drifted,
+    All,
+}
+
+/// Records the entries' runs on each of this machine's GPU models that they quote, or else on its first.
+pub fn measure(glossary: &mut Glossary, job: &Job, replace: Replace, diagnostics: &mut Vec<Diagnostic>) -> Vec<Row> {
+    // Another shard may write records before this one starts, so the shares must not depend on records.
+    let runs = glossary.plan.runs_of(job.entries).into_iter().enumerate();
+    let runs: BTreeSet<usize> = runs.filter(|(at, _)| job.shard.is_dealt(*at)).map(|(_, run)| run).collect();
+    if runs.is_empty() {
+        return Vec::new();
+    }
+    let fleet = match Fleet::open(job) {
+        Ok(fleet) => fleet,
+        Err(absent) => {
+            let row = |run| Row { diagnostics: vec![absent.clone()], ..Row::new(run, None, &Slot::Missing) };
+            return runs.into_iter().map(row).collect();
+        }
+    };
+    let quotes = quote::blocks(glossary, job.entries).filter_map(|(block, _)| Quote::of(glossary, block).ok());
+    let quotes: BTreeSet<Quote> = quotes.collect();
+    let found = quotes.iter().filter_map(|quote| fleet.find(quote, &glossary.records).ok());
+    let mut gpus: BTreeMap<String, &Gpu> = found.map(|gpu| (gpu.id(), gpu)).collect();
+    if gpus.is_empty() {
+        let warning = Diagnostic::warning(format!("no entry quotes the {}", fleet.first()));
+        diagnostics.push(warning.hint("its figures show beside those of the `gpu` that glossgen.yaml names"));
+        gpus.insert(fleet.first().id(), fleet.first());
+    }
+    let blocks: Vec<Vec<usize>> = quote::blocks(glossary, job.entries).map(|(_, runs)| runs).collect();
+    gpus.into_values().flat_map(|gpu| record(glossary, &fleet, gpu, &runs, &blocks, replace)).collect()
+}
+
+/// Records what the entries lack, where this machine has the GPU that they quote. It asks nothing of the
+/// machine when they lack nothing. In a preview, what could not be measured is only a warning.
+pub fn refresh(glossary: &mut Glossary, job: &Job, preview: bool) -> Vec<Diagnostic> {
+    let mut quoted: BTreeMap<Quote, Vec<Vec<usize>>> = BTreeMap::new();
+    for (block, runs) in quote::blocks(glossary, job.entries) {
+        Quote::of(glossary, block).into_iter().for_each(|quote| quoted.entry(quote).or_default().push(runs.clone()));
+    }
+    quoted.retain(|quote, blocks| {
+        let lacks = |&run: &usize| matches!(quote.slot(&glossary.records, run), Slot::Missing | Slot::Stale(_));
+        blocks.iter().any(|runs| runs.iter().any(lacks) || !is_comparable(&glossary.records, quote, runs))
+    });
+    let mut diagnostics = Vec::new();
+    if !quoted.is_empty()
+        && let Some(fleet) = Fleet::open(job).report(&mut diagnostics)
+    {
+        for (quote, blocks) in quoted {
+            let Some(gpu) = fleet.find(&quote, &glossary.records).report(&mut diagnostics) else { continue };
+            let runs = blocks.iter().flatten().copied().collect();
+            let rows = record(glossary, &fleet, gpu, &runs, &blocks, Replace::Nothing);
+            diagnostics.extend(rows.into_iter().flat_map(|row| row.diagnostics));
+        }
+    }
+    for diagnostic in diagnostics.iter_mut().filter(|each| preview && each.level == Level::Unchecked) {
+        diagnostic.level = Level::Warning;
+    }
+    diagnostics
+}
+
+fn is_comparable(records: &Records, quote: &Quote, runs: &[usize]) -> bool {
+    Record::mismatch_among(runs.iter().filter_map(|&run| quote.slot(records, run).fresh())).is_none()
+}
+
+/// Brings these runs' records up to date on one model. `blocks` are the sets of runs that are compared.
+fn record(
+    glossary: &mut Glossary,
+    fleet: &Fleet,
+    gpu: &Gpu,
+    runs: &BTreeSet<usize>,
+    blocks: &[Vec<usize>],
+    replace: Replace,
+) -> Vec<Row> {
+    let quote = Quote::Recorded(gpu.id());
+    let row = |&run: &usize| {
+        let slot = quote.slot(&glossary.records, run);
+        let mut row = Row::new(run, Some(gpu.to_string()), slot);
+        match slot {
+            _ if !glossary.plan.runs[run].supports(gpu.compute) => row.status = Status::Unsupported,
+            Slot::Locked(fault) => row.fail(fault.clone()),
+            Slot::Edited(fault) if replace < Replace::Edited => row.fail(fault.clone()),
+            Slot::Fresh(_) if replace < Replace::All => row.status = Status::Fresh,
+            _ => row.status = Status::Stale,
+        }
+        row
+    };
+    let mut rows: Vec<Row> = runs.iter().map(row).collect();
+    if replace == Replace::Drifted {
+        drift::rerun(glossary, fleet, gpu, rows.iter_mut().filter(|row| row.status == Status::Fresh).collect());
+        for row in rows.iter_mut().filter(|row| matches!(row.status, Status::Drifted | Status::Changed)) {
+            row.diagnostics.clear();
+            row.now.take().into_iter().for_each(|record| save(&mut glossary.records, &glossary.plan, row, record));
+        }
+    }
+    // A new record can make a block incomparable, and redoing that block can do the same to one that shares a run.
+    loop {
+        let mut due: Vec<&mut Row> = rows.iter_mut().filter(|row| row.status == Status::Stale).collect();
+        let jobs: Vec<_> = due.iter().map(|row| row.job()).collect();
+        fleet.run("measuring", gpu, &glossary.plan, &jobs, |at, result| match result {
+            Ok(record) => save(&mut glossary.records, &glossary.plan, due[at], record),
+            Err(fault) => due[at].fail(fault),
+        });
+        let incomparable = blocks.iter().filter(|runs| !is_comparable(&glossary.records, &quote, runs));
+        let incomparable: BTreeSet<&usize> = incomparable.flatten().collect();
+        let is_old =
+            |row: &&mut Row| matches!(row.status, Status::Fresh | Status::Ok) && incomparable.contains(&row.run);
+        let old: Vec<&mut Row> = rows.iter_mut().filter(is_old).collect();
+        if old.is_empty() {
+            return rows;
+        }
+        old.into_iter().for_each(|row| row.status = Status::Stale);
+    }
+}
+
+fn save(records: &mut Records, plan: &Plan, row: &mut Row, record: Box<Record>) {
+    match records.save(row.run, &plan.runs[row.run], record.clone()) {
+        Ok(()) => (row.status, row.now) = (Status::Measured, Some(record)),
+        Err(fault) => row.fail(fault),
+    }
+}

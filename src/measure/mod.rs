@@ -1,0 +1,42 @@
+//! The parent's side of measuring: it schedules runs, starts workers and hands results back.
+
+mod drift;
+mod failure;
+mod fleet;
+mod machine;
+mod measure;
+mod process;
+mod progress;
+mod quote;
+pub mod report;
+mod row;
+mod shard;
+mod survey;
+mod verify;
+
+pub use machine::Machine;
+pub use measure::{Replace, measure, refresh};
+pub use process::{Processes, compile};
+pub use row::{Row, Status};
+pub use shard::Shard;
+pub use survey::{Part, survey};
+pub use verify::Selection;
+
+/// What to run, and where.
+pub struct Job<'a> {
+    pub machine: &'a dyn Machine,
+    /// Indices into the content.
+    pub entries: &'a [usize],
+    /// The ordinals of the devices to use. None means all.
+    pub devices: &'a [usize],
+    pub shard: Shard,
+    /// Show no progress.
+    pub quiet: bool,
+}
+
+impl<'a> Job<'a> {
+    /// All of these entries' runs, on all devices.
+    pub fn new(machine: &'a dyn Machine, entries: &'a [usize]) -> Self {
+        Self { machine, entries, devices: &[], shard: Shard::WHOLE, quiet: false }
+    }
+}

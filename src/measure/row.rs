@@ -1,0 +1,83 @@
+//! What became of one run on one GPU model.
+
+use serde::Serialize;
+
+use super::shard;
+use crate::base::diag::{Diagnostic, Level};
+use crate::evidence::records::Slot;
+use crate::model::Record;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It has a new record.
+    Measured,
+    /// It was rerun, and agrees with its record.
+    Ok,
+    /// It has a fresh record, and was not rerun.
+    Fresh,
+    /// Its `compute` leaves this GPU out.
+    Unsupported,
+    /// Its time differs from its record.
+    Drifted,
+    /// Its registers, opcodes or errors differ from its record.
+    Changed,
+    /// Its record is of an earlier kernel.
+    Stale,
+    Failed,
+    Unchecked,
+}
+
+impl Status {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Measured => "measured",
+            Self::Ok => "ok",
+            Self::Fresh => "fresh",
+            Self::Unsupported => "unsupported",
+            Self::Drifted => "drifted",
+            Self::Changed => "changed",
+            Self::Stale => "stale",
+            Self::Failed => "failed",
+            Self::Unchecked => "not checked",
+        }
+    }
+}
+
+pub struct Row {
+    /// An index into the plan's runs.
+    pub run: usize,
+    pub gpu: Option<String>,
+    pub status: Status,
+    /// What was stored before, fresh or stale.
+    pub recorded: Option<Box<Record>>,
+    pub now: Option<Box<Record>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Row {
+    /// It is unchecked until something shows otherwise.
+    pub(super) fn new(run: usize, gpu: Option<String>, slot: &Slot) -> Self {
+        let recorded = if let Slot::Fresh(record) | Slot::Stale(record) = slot { Some(record.clone()) } else { None };
+        Self { run, gpu, status: Status::Unchecked, recorded, now: None, diagnostics: Vec::new() }
+    }
+
+    pub(super) fn job(&self) -> (usize, f64) {
+        (self.run, shard::cost(self.recorded.as_deref()))
+    }
+
+    /// Notes why it has no result. What shows the site at fault outranks what could not be checked.
+    pub(super) fn fail(&mut self, fault: Diagnostic) {
+        if fault.level == Level::Error {
+            self.status = Status::Failed;
+        } else if self.diagnostics.iter().all(|earlier| earlier.level != Level::Error) {
+            self.status = Status::Unchecked;
+        }
+        self.diagnostics.push(fault);
+    }
+
+    /// The time now over the recorded one, less 1.
+    pub fn change(&self) -> Option<f64> {
+        Some(self.now.as_ref()?.metrics.time / self.recorded.as_ref()?.metrics.time - 1.0)
+    }
+}

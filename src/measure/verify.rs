@@ -1,0 +1,177 @@
+//! Proving records, and the claims that rest on them, by running everything again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::fleet::Fleet;
+use super::quote::{self, Quote};
+use super::{Job, Row, Status, drift};
+use crate::base::diag::{Diagnostic, Level, Result, count, listed};
+use crate::evidence::records::Slot;
+use crate::evidence::resolve::{self, Claimed, Inputs};
+use crate::glossary::Glossary;
+use crate::model::Metric;
+
+/// The runs that one `verify` answers for, each with the GPU whose record it proves.
+pub struct Selection {
+    rows: BTreeMap<Quote, Vec<Row>>,
+    claims: Vec<Claimed>,
+    /// The user named the GPU.
+    is_named: bool,
+}
+
+impl Selection {
+    /// Each block's runs on the GPU that it quotes or, given a name, all that are recorded on or wanted of that model.
+    pub fn new(glossary: &Glossary, job: &Job, gpu: Option<&str>) -> Result<Self> {
+        let records = &glossary.records;
+        let only = gpu.map(|typed| recorded_model(glossary, typed)).transpose()?;
+        let mut targets = BTreeSet::new();
+        for (block, runs) in quote::blocks(glossary, job.entries) {
+            let quoted = Quote::of(glossary, block);
+            let quote = only.as_ref().map_or(quoted.as_ref().map_err(Clone::clone), Ok)?;
+            let counts = |&run: &usize| {
+                quoted.as_ref().ok() == Some(quote) || !matches!(quote.slot(records, run), Slot::Missing)
+            };
+            targets.extend(runs.into_iter().filter(counts).map(|run| (run, quote.clone())));
+        }
+        let row = |(run, quote): (usize, Quote)| (Row::new(run, quote.name(records), quote.slot(records, run)), quote);
+        let rows: Vec<(Row, Quote)> = targets.into_iter().map(row).collect();
+
+        // The runs that one claim compares stay in one shard, which can then judge it on new figures alone.
+        let inputs = Inputs { config: &glossary.project.config, plan: &glossary.plan, records };
+        let candidates = glossary.candidates(job.entries);
+        let claims = resolve::claimed(inputs, candidates.iter().map(|each| (each.entry, &each.figures)));
+        let positions = |&(run, _): &(usize, Metric)| {
+            rows.partition_point(|(row, _)| row.run < run)..rows.partition_point(|(row, _)| row.run <= run)
+        };
+        let ties: Vec<Vec<usize>> =
+            claims.iter().map(|claim| claim.figures.iter().flat_map(positions).collect()).collect();
+        let has = job.shard.balanced(&rows.iter().map(|(row, _)| row.job().1).collect::<Vec<_>>(), &ties);
+        let mut selection = Self { rows: BTreeMap::new(), claims, is_named: gpu.is_some() };
+        for ((row, quote), _) in rows.into_iter().zip(has).filter(|(_, has)| *has) {
+            selection.rows.entry(quote).or_default().push(row);
+        }
+        Ok(selection)
+    }
+
+    pub fn into_rows(self) -> Vec<Row> {
+        self.rows.into_values().flatten().collect()
+    }
+
+    /// Reruns and compares. The faults of the entries' figures, their claims among them, go to `diagnostics`. The new
+    /// figures replace the records in `glossary`, and nothing on disk changes.
+    pub fn verify(mut self, glossary: &mut Glossary, job: &Job, diagnostics: &mut Vec<Diagnostic>) -> Vec<Row> {
+        let fleet = (!self.rows.is_empty()).then(|| Fleet::open(job));
+        if let Some(Ok(fleet)) = &fleet
+            && !self.is_named
+            && stands_in(glossary, job, fleet)
+            && let Ok(own) = Self::new(glossary, job, Some(&fleet.first().id()))
+        {
+            let quoted = listed(self.rows.keys().filter_map(|quote| quote.name(&glossary.records)));
+            let message = format!(
+                "this verifies the records of the {}; the prose quotes the {quoted}, whose records were not rerun",
+                fleet.first()
+            );
+            diagnostics.push(Diagnostic::warning(message).hint("`--gpu NAME` accepts no other model"));
+            self = own;
+        }
+        for (quote, rows) in &mut self.rows {
+            judge_records(glossary, quote, rows);
+            let Some(fleet) = &fleet else { continue };
+            let found = fleet.as_ref().map_err(Clone::clone);
+            let found = found.and_then(|fleet| Ok((fleet, fleet.find(quote, &glossary.records)?)));
+            let (fleet, gpu) = match found {
+                Ok(found) => found,
+                Err(absent) => {
+                    rows.iter_mut().for_each(|row| row.fail(absent.clone()));
+                    continue;
+                }
+            };
+            let (able, unable): (Vec<_>, Vec<_>) =
+                rows.iter_mut().partition(|row| glossary.plan.runs[row.run].supports(gpu.compute));
+            for row in unable {
+                let fault = Diagnostic::unchecked(format!("the {gpu} cannot run `{}`", glossary.plan.runs[row.run]));
+                row.fail(fault.at(glossary.plan.named_at(row.run).clone()));
+                row.status = Status::Unsupported;
+            }
+            drift::rerun(glossary, fleet, gpu, able);
+        }
+        let mut rows: Vec<Row> = std::mem::take(&mut self.rows).into_values().flatten().collect();
+        diagnostics.extend(self.judge_claims(glossary, job.entries, &mut rows));
+        rows
+    }
+
+    fn judge_claims(&self, glossary: &mut Glossary, entries: &[usize], rows: &mut [Row]) -> Vec<Diagnostic> {
+        let (mut faults, mut without_opcodes) = (Vec::new(), BTreeSet::new());
+        for row in rows {
+            let Some(mut now) = row.now.clone() else { continue };
+            if let Some(recorded) = row.recorded.as_ref().filter(|recorded| drift::lacks_opcodes(recorded, &now)) {
+                // The entry is not at fault for quoting counts that this machine cannot take.
+                now.metrics.sass.clone_from(&recorded.metrics.sass);
+                without_opcodes.insert(row.run);
+            }
+            glossary.records.suppose(row.run, now);
+        }
+        let is_old =
+            |(run, metric): &(usize, Metric)| matches!(metric, Metric::Sass(_)) && without_opcodes.contains(run);
+        for claim in self.claims.iter().filter(|claim| claim.figures.iter().any(is_old)) {
+            let fault =
+                Diagnostic::unchecked("this claim was not judged again, since this machine gave no opcode counts");
+            faults.push(fault.at(claim.span.clone()).hint("`glossgen doctor` says how to install nvdisasm"));
+        }
+        faults.extend(glossary.candidates(entries).into_iter().flat_map(|candidate| candidate.figures.faults));
+        faults
+    }
+}
+
+/// Whether this machine has none of the quoted models, and a record of its own beside each fresh one that is quoted.
+fn stands_in(glossary: &Glossary, job: &Job, fleet: &Fleet) -> bool {
+    let (records, own) = (&glossary.records, fleet.first().id());
+    quote::blocks(glossary, job.entries).all(|(block, runs)| {
+        let Ok(quote) = Quote::of(glossary, block) else { return false };
+        let has_both = |&run: &usize| {
+            quote.slot(records, run).fresh().is_some() && !matches!(records.slot(&own, run), Slot::Missing)
+        };
+        runs.iter().all(has_both) && fleet.find(&quote, records).is_err()
+    })
+}
+
+fn recorded_model(glossary: &Glossary, typed: &str) -> Result<Quote> {
+    let models = || listed(glossary.records.models.iter().map(|model| &model.id));
+    match glossary.records.quoted(Some(typed)) {
+        Ok(Some(model)) => Ok(Quote::Recorded(model.id.clone())),
+        Ok(None) if glossary.records.models.is_empty() => Err(Diagnostic::unchecked("the site has no records yet")),
+        Ok(None) => Err(Diagnostic::unchecked(format!("there are no records for the {typed}"))
+            .hint(format!("there are records for {}", models()))),
+        Err(unclear) => Err(Diagnostic::usage(unclear.message).hint("give one of them in full")),
+    }
+}
+
+/// Notes what is wrong with the rows' records, whatever a rerun shows. One cause gives one diagnostic.
+fn judge_records(glossary: &Glossary, quote: &Quote, rows: &mut [Row]) {
+    let (mut missing, mut stale) = (Vec::new(), Vec::new());
+    for row in rows {
+        match quote.slot(&glossary.records, row.run) {
+            Slot::Fresh(_) => {}
+            Slot::Missing => missing.push(row),
+            Slot::Stale(_) => stale.push(row),
+            Slot::Edited(fault) | Slot::Locked(fault) => row.fail(fault.clone()),
+        }
+    }
+    let causes = [
+        (missing, Status::Unchecked, Level::Unchecked, "no record yet for", ""),
+        (stale, Status::Stale, Level::Error, "stale record for", ": the kernel has changed since"),
+    ];
+    for (mut rows, status, level, before, after) in causes {
+        let kernel = |row: &&mut Row| &glossary.plan.runs[row.run].kernel;
+        rows.sort_by_key(kernel);
+        for rows in rows.chunk_by_mut(|a, b| kernel(a) == kernel(b)) {
+            let message = format!("{before} {} of `{}`{after}", count(rows.len(), "run", "runs"), kernel(&rows[0]));
+            let fault = Diagnostic::new(level, message).at(glossary.plan.named_at(rows[0].run).clone());
+            let fault = fault.hint("run `glossgen measure`, and commit measurements/");
+            for row in rows {
+                row.diagnostics.push(fault.clone());
+                row.status = status;
+            }
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! A `measured` block.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::links::is_safe_url;
+use super::{Date, fitted};
+use crate::base::diag::{Diagnostic, Result, Source, Span};
+use crate::base::expr::{self, Expr};
+use crate::base::units::Quantity;
+use crate::base::yaml::{self, Kind, Node, Pairs, Spanned, fold_key};
+use crate::model::{Metric, Param};
+use crate::source::project::Tolerance;
+
+#[derive(Debug)]
+pub struct Block {
+    /// With its fences.
+    pub span: Span,
+    /// The bytes between them.
+    pub yaml: Range<usize>,
+    /// What a seal covers of it.
+    pub outline: String,
+    pub title: Option<String>,
+    pub params: Vec<(Spanned<String>, Param)>,
+    pub sweep: Vec<(Spanned<String>, Vec<Param>)>,
+    pub runs: Vec<BlockRun>,
+    /// Empty where the author chose none.
+    pub show: Vec<Spanned<Metric>>,
+    pub claims: Vec<Formula>,
+    pub reported: Vec<Reported>,
+    pub gpu: Option<Spanned<String>>,
+    pub tolerance: Tolerance,
+    /// `None` leaves the choice to the theme.
+    pub chart: Option<Chart>,
+}
+
+#[derive(Debug)]
+pub struct BlockRun {
+    /// A block without `runs` has one, named after its kernel.
+    pub name: Spanned<String>,
+    pub label: Option<String>,
+    pub kernel: Spanned<String>,
+    pub params: Vec<(Spanned<String>, Param)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Chart {
+    Bars,
+    Lines,
+    Roofline,
+    None,
+}
+
+/// Figures from elsewhere.
+#[derive(Debug, Default)]
+pub struct Reported {
+    pub name: Spanned<String>,
+    pub label: Option<String>,
+    pub gpu: Option<String>,
+    pub date: Date,
+    pub source: String,
+    pub url: Option<String>,
+    pub note: Option<String>,
+    /// Each with its text as typed.
+    pub figures: Vec<(Metric, Quantity, String)>,
+}
+
+/// An expression in an entry: a value or a claim.
+#[derive(Debug)]
+pub struct Formula {
+    pub text: String,
+    pub expr: Expr,
+    pub span: Span,
+}
+
+impl Formula {
+    pub fn parse(text: &str, span: Span) -> Result<Self> {
+        let expr = expr::parse(text).map_err(|error| error.at(text, &span))?;
+        Ok(Self { text: text.to_owned(), expr, span })
+    }
+
+    pub fn place(&self, error: expr::Error) -> Diagnostic {
+        error.at(&self.text, &self.span)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Typed {
+    title: Option<String>,
+    kernel: Option<Spanned<String>>,
+    params: Pairs<Param>,
+    sweep: Pairs<Vec<Param>>,
+    runs: Pairs<Pairs<Spanned<Param>>>,
+    labels: Pairs<String>,
+    show: Vec<Spanned<String>>,
+    claims: Vec<Spanned<String>>,
+    reported: Pairs<Pairs<Spanned<String>>>,
+    gpu: Option<Spanned<String>>,
+    tolerance: Tolerance,
+    chart: Option<Chart>,
+}
+
+impl Block {
+    /// Parses the YAML in `range`.
+    pub fn parse(source: &Arc<Source>, range: Range<usize>, span: Span) -> Result<Self> {
+        let node = yaml::parse(source, range.clone())?;
+        let typed: Typed = node.to(source)?;
+        let fail = |range: &Range<usize>, message: String| Diagnostic::error(message).at(source.span(range.clone()));
+        let mut runs = Vec::new();
+        for (name, Pairs(mut params)) in typed.runs.0 {
+            let own = params.iter().position(|(key, _)| fold_key(key) == "kernel").map(|at| params.remove(at).1);
+            let own = own.map(|kernel| Spanned { value: kernel.value.to_string(), range: kernel.range });
+            let missing = || {
+                fail(&name.range, format!("the run `{}` has no kernel", name.value))
+                    .hint("add `kernel: NAME` to the block or to the run")
+            };
+            let kernel = own.or_else(|| typed.kernel.clone()).ok_or_else(missing)?;
+            let params = fitted(params.into_iter().map(|(key, value)| (key, value.value)).collect());
+            runs.push(BlockRun { name, label: None, kernel, params });
+        }
+        if let Some(kernel) = typed.kernel.filter(|_| runs.is_empty()) {
+            let name = kernel.replace(|c: char| !c.is_alphanumeric(), "_");
+            let name = Spanned {
+                value: if expr::is_name(&name) { name } else { format!("_{name}") },
+                range: kernel.range.clone(),
+            };
+            runs.push(BlockRun { name, label: Some(kernel.value.clone()), kernel, params: Vec::new() });
+        }
+        let mut reported = typed
+            .reported
+            .0
+            .into_iter()
+            .map(|(name, keys)| read_reported(name, keys, source))
+            .collect::<Result<Vec<_>>>()?;
+        if runs.is_empty() && reported.is_empty() {
+            return Err(Diagnostic::error("this block names no kernel").at(span).hint("add `kernel: NAME`"));
+        }
+        let mut named: Vec<_> = runs
+            .iter_mut()
+            .map(|run| (&run.name, &mut run.label))
+            .chain(reported.iter_mut().map(|item| (&item.name, &mut item.label)))
+            .collect();
+        if let Some((name, _)) = named.iter().find(|(name, _)| !expr::is_name(name)) {
+            return Err(fail(&name.range, format!("a value could not quote the name `{}`", name.value))
+                .hint("use letters, digits and `_`, and start with a letter"));
+        }
+        for (name, text) in typed.labels.0 {
+            match named.iter_mut().find(|(own, _)| own.value == name.value) {
+                Some((_, label)) => **label = Some(text),
+                None => {
+                    return Err(fail(&name.range, format!("this block has no run `{}`", name.value))
+                        .suggest(&name, named.iter().map(|(own, _)| &own.value)));
+                }
+            }
+        }
+        if let Some((name, _)) = typed.sweep.0.iter().find(|(_, values)| values.is_empty()) {
+            return Err(
+                fail(&name.range, "this sweep has no values".to_owned()).hint("list them, as in `n: [256, 1024]`")
+            );
+        }
+        let metric = |name: Spanned<String>| Ok(Spanned { value: metric(&name, source, &[])?, range: name.range });
+        let claim = |claim: &Spanned<String>| Formula::parse(claim, source.span(claim.range.clone()));
+        Ok(Self {
+            show: typed.show.into_iter().map(metric).collect::<Result<_>>()?,
+            claims: fitted(typed.claims.iter().map(claim).collect::<Result<_>>()?),
+            title: typed.title,
+            params: fitted(typed.params.0),
+            sweep: typed.sweep.0,
+            gpu: typed.gpu,
+            tolerance: typed.tolerance,
+            chart: typed.chart,
+            yaml: range,
+            outline: serde_json::to_string(&Outline(&node)).expect("text makes JSON"),
+            span,
+            runs: fitted(runs),
+            reported,
+        })
+    }
+}
+
+/// A block's keys and values in their order, whatever their layout, quotes and keys' letter case. Seals are made from
+/// this, so it may not change.
+struct Outline<'a>(&'a Node);
+
+impl Serialize for Outline<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0.kind {
+            Kind::List(items) if items.len() == 1 => Outline(&items[0]).serialize(serializer),
+            Kind::List(items) => serializer.collect_seq(items.iter().map(Outline)),
+            Kind::Map(pairs) => serializer.collect_seq(
+                pairs.iter().map(|(key, value)| BTreeMap::from([(key.text().to_lowercase(), Outline(value))])),
+            ),
+            Kind::Plain(text) | Kind::Quoted(text) => text.trim().serialize(serializer),
+        }
+    }
+}
+
+fn metric(name: &Spanned<String>, source: &Arc<Source>, other_keys: &[&'static str]) -> Result<Metric> {
+    Metric::named(name).ok_or_else(|| {
+        let error = Diagnostic::error(format!("unknown metric `{}`", name.value)).at(source.span(name.range.clone()));
+        error.suggest(name, Metric::names().chain(other_keys.iter().copied()))
+    })
+}
+
+fn read_reported(name: Spanned<String>, keys: Pairs<Spanned<String>>, source: &Arc<Source>) -> Result<Reported> {
+    let mut item = Reported { name, ..Reported::default() };
+    for (key, Spanned { value: text, range }) in keys.0 {
+        let span = source.span(range);
+        match &*fold_key(&key) {
+            "gpu" => item.gpu = Some(text),
+            "source" => item.source = text,
+            "note" => item.note = Some(text),
+            "url" if is_safe_url(&text) => item.url = Some(text),
+            "url" => {
+                return Err(Diagnostic::error(format!("`{text}` is not a web address"))
+                    .at(span)
+                    .hint("start it with https://"));
+            }
+            "date" => item.date = Date::try_from(text).map_err(|message| Diagnostic::from_lines(&message).at(span))?,
+            _ if text.is_empty() => {
+                let error = Diagnostic::error(format!("`{}` has no value", key.value)).at(source.span(key.range));
+                return Err(error.hint("if it belongs to the text before a comma, quote that text"));
+            }
+            _ => {
+                let metric = metric(&key, source, &["gpu", "source", "note", "url", "date"])?;
+                let quantity = expr::quantity(&text).map_err(|error| error.at(&text, &span))?;
+                if quantity.dimension != metric.dimension() {
+                    let message = format!("`{metric}` is {}, but this is {}", metric.dimension(), quantity.dimension);
+                    return Err(Diagnostic::error(message)
+                        .at(span)
+                        .hint("give it its unit, as in `7.9 ms` or `2.1 TFLOP/s`"));
+                }
+                item.figures.push((metric, quantity, text));
+            }
+        }
+    }
+    if item.source.is_empty() {
+        let error = Diagnostic::error("reported figures need a source").at(source.span(item.name.range));
+        return Err(error.hint("add `source:` and say where they were published"));
+    }
+    Ok(item)
+}

@@ -1,0 +1,59 @@
+//! Finds the YAML between an entry's `---` lines.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::meta::{KEYS, Meta};
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::yaml::{self, Kind, Node};
+
+#[derive(Default)]
+pub struct FrontMatter {
+    /// The whole lines between the two `---`, where the entry has them.
+    pub range: Option<Range<usize>>,
+    pub pairs: Vec<(Node, Node)>,
+    pub body_start: usize,
+}
+
+impl FrontMatter {
+    pub fn read(source: &Arc<Source>) -> Result<Self> {
+        let mut end = 0;
+        let mut lines = source.text.split_inclusive('\n').map(|line| {
+            end += line.len();
+            (line.trim_end(), end - line.len()..end)
+        });
+        let Some((first, opening)) = lines.find(|(line, _)| !line.is_empty()) else { return Ok(Self::default()) };
+        let fail = |message: &str, hint: &str| Diagnostic::error(message).at(source.span(opening.clone())).hint(hint);
+        match first.trim_start() {
+            "---" => {}
+            "+++" => return Err(fail("this front matter is TOML", "write it as YAML, between two `---` lines")),
+            _ => {
+                // Its `draft: true` would not count, and would be published as text.
+                let start: Vec<_> = lines.take(12).map(|(line, _)| line).collect();
+                let has_key =
+                    |line: &str| line.split_once(':').is_some_and(|(key, _)| KEYS.contains(&&*Meta::key(key)));
+                let unfenced =
+                    start.windows(2).take_while(|pair| !pair[0].starts_with("```") && !first.starts_with("```"));
+                return match unfenced.into_iter().any(|pair| pair[0] == "---" && has_key(pair[1])) {
+                    true => Err(fail("this stands before the front matter", "make `---` the first line of the file")),
+                    false => Ok(Self::default()),
+                };
+            }
+        }
+        let unclosed = || fail("this front matter has no end", "put a line of `---` after it");
+        let (_, closing) = lines.find(|(line, _)| matches!(*line, "---" | " ---" | "...")).ok_or_else(unclosed)?;
+        let range = opening.end..closing.start;
+        let node = yaml::parse(source, range.clone())?;
+        let pairs = match node.kind {
+            Kind::Map(pairs) => pairs,
+            _ if node.is_null() => Vec::new(),
+            _ => {
+                return Err(fail(
+                    "this front matter has no keys",
+                    "write lines such as `title: ...`, with a space after the colon",
+                ));
+            }
+        };
+        Ok(Self { range: Some(range), pairs, body_start: closing.end })
+    }
+}

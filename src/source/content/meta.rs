@@ -1,0 +1,205 @@
+//! What an entry's front matter says.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::links::is_safe_url;
+use super::{Date, fitted};
+use crate::base::diag::{Diagnostic, Report, Result, Source, closest};
+use crate::base::yaml::{Kind, Node, Spanned, TextOr, fold_key};
+
+pub const KEYS: &[&str] = &[
+    "title",
+    "term",
+    "summary",
+    "abbreviation",
+    "aliases",
+    "redirects",
+    "related",
+    "seen_in",
+    "sources",
+    "author",
+    "reviewer",
+    "written",
+    "checked",
+    "draft",
+    "seal",
+];
+
+/// Seals are made from this as JSON, less what is empty: no field may be renamed.
+#[derive(Debug, Default, Serialize)]
+pub struct Meta {
+    pub title: Option<String>,
+    pub term: Option<String>,
+    /// Markdown, as typed. The body has it parsed.
+    pub summary: Option<Spanned<String>>,
+    pub abbreviation: Option<String>,
+    pub aliases: Vec<String>,
+    /// The entry's old addresses, from the top of the site, as typed.
+    pub redirects: Vec<Spanned<String>>,
+    pub related: Vec<Spanned<String>>,
+    pub seen_in: Vec<Citation>,
+    pub sources: Vec<Citation>,
+    /// As typed, placeholders too.
+    pub authors: Vec<String>,
+    pub reviewers: Vec<String>,
+    pub written: Date,
+    pub checked: Date,
+    pub draft: bool,
+    #[serde(skip)]
+    pub seal: Option<Spanned<String>>,
+    /// The keys that glossgen does not know, each with the place of the key.
+    pub extra: BTreeMap<String, Spanned<serde_json::Value>>,
+}
+
+/// A source, or a place where the reader meets the term.
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Citation {
+    /// The address, where no title was typed.
+    pub title: String,
+    pub url: Option<String>,
+    pub note: Option<String>,
+    pub checked: Date,
+}
+
+impl Meta {
+    /// Fails where the keys that decide publication are at fault. The faults of others go to `lesser`.
+    pub fn read(
+        pairs: &[(Node, Node)],
+        source: &Arc<Source>,
+        lesser: &mut Vec<Diagnostic>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (mut meta, mut faults) = (Self::default(), Vec::new());
+        let mut seen = Vec::new();
+        for (key, value) in pairs {
+            let name = Self::key(key.text());
+            if let Some(&known) = KEYS.iter().find(|known| **known == name) {
+                if seen.contains(&known) {
+                    let error =
+                        Diagnostic::error(format!("the key `{known}` stands twice")).at(source.span(key.range.clone()));
+                    faults.push(error.hint("keep one of them"));
+                }
+                seen.push(known);
+            }
+            let decides = matches!(&*name, "author" | "reviewer" | "draft" | "seal") || !KEYS.contains(&&*name);
+            meta.set(&name, key, value, source).report(if decides { &mut faults } else { lesser });
+        }
+        // What other generators call them.
+        for (own, other) in [("summary", "description"), ("written", "date")] {
+            if let Some((key, value)) =
+                pairs.iter().find(|(key, _)| !seen.contains(&own) && fold_key(key.text()) == other)
+            {
+                let _ = meta.set(own, key, value, source);
+            }
+        }
+        if faults.is_empty() { Ok(meta) } else { Err(faults) }
+    }
+
+    /// The name under which glossgen knows a typed key.
+    pub fn key(typed: &str) -> std::borrow::Cow<'_, str> {
+        match &*fold_key(typed) {
+            "authors" => "author".into(),
+            "reviewers" => "reviewer".into(),
+            _ => fold_key(typed),
+        }
+    }
+
+    fn set(&mut self, name: &str, key: &Node, value: &Node, source: &Arc<Source>) -> Result<()> {
+        // Nothing but an empty value is no text: `term: null` is a term.
+        let text = || value.to::<String>(source).map(|text| Some(text).filter(|text| !text.is_empty() && text != "~"));
+        match name {
+            "title" | "term" if value.text().contains("`{=") => {
+                let error =
+                    Diagnostic::error(format!("a {name} cannot hold a value")).at(source.span(value.range.clone()));
+                return Err(error.hint("quote the figure in the summary or the text"));
+            }
+            "title" => self.title = text()?,
+            "term" => self.term = text()?,
+            "abbreviation" => self.abbreviation = text()?,
+            "summary" => self.summary = text()?.map(|text| Spanned { value: text, range: value.range.clone() }),
+            "seal" => self.seal = value.to(source)?,
+            "aliases" => {
+                // Other generators keep old addresses here.
+                let (paths, names): (Vec<_>, Vec<_>) = value
+                    .to::<Vec<Spanned<String>>>(source)?
+                    .into_iter()
+                    .partition(|alias| alias.starts_with('/') || alias.ends_with(".html"));
+                self.aliases = names.into_iter().map(|alias| alias.value).collect();
+                self.redirects.extend(paths);
+            }
+            "redirects" => self.redirects.extend(value.to::<Vec<_>>(source)?),
+            "related" if value.text().contains(',') => {
+                let name = |name: &str| Spanned { value: name.trim().to_owned(), range: value.range.clone() };
+                self.related = value.text().split(',').map(name).filter(|name| !name.is_empty()).collect();
+            }
+            "related" => self.related = value.to(source)?,
+            "seen_in" => self.seen_in = citations(value, source)?,
+            "sources" => self.sources = citations(value, source)?,
+            "author" => self.authors = names(value, source)?,
+            "reviewer" => self.reviewers = names(value, source)?,
+            "written" => self.written = value.to(source)?,
+            "checked" => self.checked = value.to(source)?,
+            "draft" => self.draft = value.to(source)?,
+            _ if may_mean_draft(name, value, source) => {
+                let error = Diagnostic::error(format!("`{}` does not withhold an entry", key.text()));
+                return Err(error.at(source.span(key.range.clone())).hint("write `draft: true`, or remove this key"));
+            }
+            _ => {
+                self.extra.insert(name.to_owned(), Spanned { value: value.to(source)?, range: key.range.clone() });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether another generator, or a slip of the hand, would take this for a draft.
+fn may_mean_draft(name: &str, value: &Node, source: &Arc<Source>) -> bool {
+    let is = |truth| value.to::<bool>(source).is_ok_and(|own| own == truth);
+    let is_one_of = |words: &[&str]| words.iter().any(|word| value.text().eq_ignore_ascii_case(word));
+    match (name, &value.kind) {
+        ("published" | "publish" | "render" | "public" | "visible", _) => is(false) || is_one_of(&["never"]),
+        ("private" | "hidden" | "wip" | "unpublished" | "unlisted" | "headless", _) => is(true),
+        ("status" | "state" | "visibility", _) => is_one_of(&["draft", "private", "hidden", "wip", "unpublished"]),
+        ("params" | "extra" | "build" | "_build", Kind::Map(pairs)) => {
+            pairs.iter().any(|(key, value)| may_mean_draft(&fold_key(key.text()), value, source))
+        }
+        _ => name.contains("draft") || closest(name, ["draft"]).is_some(),
+    }
+}
+
+fn names(value: &Node, source: &Arc<Source>) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Person {
+        name: String,
+    }
+    let people: Vec<TextOr<Person>> = value.to(source)?;
+    Ok(fitted(people.into_iter().map(|(TextOr::Text(name) | TextOr::Map(Person { name }))| name).collect()))
+}
+
+fn citations(value: &Node, source: &Arc<Source>) -> Result<Vec<Citation>> {
+    let read = |item: Spanned<TextOr<Citation>>| {
+        let mut citation = match item.value {
+            TextOr::Text(url) if url.starts_with("http") && !url.contains(' ') => {
+                Citation { url: Some(url), ..Citation::default() }
+            }
+            TextOr::Text(title) => Citation { title, ..Citation::default() },
+            TextOr::Map(citation) => citation,
+        };
+        let fail = |message: String, hint| Err(Diagnostic::error(message).at(source.span(item.range)).hint(hint));
+        match &citation.url {
+            Some(url) if !is_safe_url(url) && !url.starts_with('/') => {
+                return fail(format!("`{url}` is not a web address"), "start it with https://");
+            }
+            Some(url) if citation.title.is_empty() => citation.title = url.clone(),
+            None if citation.title.is_empty() => {
+                return fail("this names nothing".to_owned(), "give it a `title` or a `url`");
+            }
+            _ => {}
+        }
+        Ok(citation)
+    };
+    value.to::<Vec<_>>(source)?.into_iter().map(read).collect::<Result<_>>().map(fitted)
+}

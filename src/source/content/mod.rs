@@ -1,0 +1,199 @@
+//! content/: Markdown files to entries.
+
+mod block;
+mod body;
+mod date;
+mod edit;
+mod front_matter;
+mod links;
+mod meta;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::paths::{extension, fold_path, folder_of, join};
+use crate::source::project::Project;
+
+pub use block::{Block, BlockRun, Chart, Formula, Reported};
+pub use body::{Body, Code, Heading, Link, Math, Phrase, Piece, Reference};
+pub use date::Date;
+pub use edit::Edit;
+pub use front_matter::FrontMatter;
+pub use links::{Index, Links, Related, Target};
+pub use meta::{Citation, Meta};
+
+const MARKDOWN: &[&str] = &["md", "markdown", "mdx"];
+
+#[derive(Debug)]
+pub struct Entry {
+    /// Its path in content/, without the extension: `hardware/wmma`, `hardware/index`.
+    pub id: String,
+    /// Its place in the tree. An entry introduces the folder that has the same route; the home page's is empty.
+    pub route: String,
+    /// Its path in the output: `hardware/wmma.html`, `hardware/index.html`.
+    pub page: String,
+    /// From the front matter, or else the first heading, or else the file's name.
+    pub title: String,
+    pub meta: Meta,
+    pub body: Body,
+    pub source: Arc<Source>,
+    /// The byte at which the Markdown starts.
+    pub body_start: usize,
+    /// Its other faults, and the warnings about it. They matter only where the entry is used.
+    pub faults: Vec<Diagnostic>,
+}
+
+impl Entry {
+    /// Parses a file of content/. It fails on a fault that leaves unknown whether the entry may be published.
+    pub fn parse(source: Arc<Source>, id: String, route: String) -> Result<Self, Vec<Diagnostic>> {
+        let unmerged = source.check_merged().err();
+        let front = FrontMatter::read(&source).map_err(|error| vec![unmerged.clone().unwrap_or(error)])?;
+        let mut faults = Vec::from_iter(unmerged);
+        let meta = Meta::read(&front.pairs, &source, &mut faults)?;
+        let (body, heading) = body::parse(&source, front.body_start, &meta, &mut faults);
+        let file_name = || route.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ");
+        let title = meta.title.clone().or(heading).unwrap_or_else(file_name);
+        let page = match (id == route, route.is_empty()) {
+            (true, _) => format!("{id}.html"),
+            (false, true) => "index.html".to_owned(),
+            (false, false) => format!("{route}/index.html"),
+        };
+        Ok(Self { id, route, page, title, meta, body, source, body_start: front.body_start, faults })
+    }
+
+    /// Appends a range that one of the body's pieces names.
+    pub fn push_html(&self, out: &mut String, range: &Range<u32>) {
+        self.body.html.push(out, &self.source.text, range.clone());
+    }
+
+    /// Where it was published before, or where another generator would put it: by its `slug`, or without the date that
+    /// starts its file's name.
+    fn former_addresses(&self) -> impl Iterator<Item = String> {
+        let name = self.route.rsplit('/').next().unwrap_or_default();
+        let undated = name.split_at_checked(11).filter(|(date, _)| {
+            date.starts_with(['1', '2']) && date.get(..10).is_some_and(|day| day.parse::<chrono::NaiveDate>().is_ok())
+        });
+        let names =
+            self.meta.extra.get("slug").and_then(|slug| slug.as_str()).into_iter().chain(undated.map(|(_, name)| name));
+        let renamed = names.filter_map(|name| join(folder_of(&self.route), name));
+        renamed.chain(self.meta.redirects.iter().filter_map(|address| join("", address)))
+    }
+
+    /// Its name in the index.
+    pub fn term(&self) -> &str {
+        self.meta.term.as_deref().unwrap_or(&self.title)
+    }
+}
+
+/// A file that entries may show or link to. It is published only if one does.
+#[derive(Debug)]
+pub struct Asset {
+    /// From the site's root.
+    pub source: String,
+    /// In the output.
+    pub path: String,
+}
+
+pub struct Content {
+    /// Sorted by path.
+    pub entries: Vec<Entry>,
+    pub assets: Vec<Asset>,
+    /// The routes of the files that could not be read as entries, so that links to them raise no second error.
+    pub unread: Vec<String>,
+}
+
+/// An entry of an `earlier` load is not parsed again if its file still has the same text.
+pub fn load(project: &Project, earlier: Vec<Entry>, diagnostics: &mut Vec<Diagnostic>) -> Content {
+    if !project.root.join("content").is_dir() {
+        let error = Diagnostic::error(format!("{} has no content/ folder", project.root.display()));
+        diagnostics.push(error.hint("`glossgen init` starts a site, and `--root DIR` names one elsewhere"));
+    }
+    let mut files = project.files("content", diagnostics);
+    files.extend(project.files("static", diagnostics));
+    let (mut pages, mut assets) = (Vec::new(), Vec::new());
+    for source in files {
+        let (top, inner) = source.split_once('/').unwrap_or_default();
+        let path: String = if inner.is_ascii() { inner.to_owned() } else { inner.nfc().collect() };
+        match extension(&path, MARKDOWN) {
+            Some(id) if top == "content" => pages.push((source, id.to_owned())),
+            _ => assets.push(Asset { source, path }),
+        }
+    }
+    let routes = routes(&pages, diagnostics);
+    let mut earlier: HashMap<_, _> =
+        earlier.into_iter().map(|entry| (entry.source.path.clone(), Box::new(entry))).collect();
+    let earlier: Vec<_> = pages.iter().map(|(path, _)| earlier.remove(path)).collect();
+    let parsed: Vec<_> = (pages, routes, earlier)
+        .into_par_iter()
+        .map(|((path, id), route, earlier)| {
+            let source = Source::decode(&project.root, &path).map_err(|error| vec![error]);
+            let parse = |source| match earlier {
+                Some(entry) if entry.source == source && entry.route == route => Ok(*entry),
+                _ => Entry::parse(source, id, route.clone()),
+            };
+            source.and_then(parse).map_err(|faults| (route, faults))
+        })
+        .collect();
+    let mut unread = Vec::new();
+    let entries = parsed
+        .into_iter()
+        .filter_map(|entry| entry.map_err(|(route, faults)| (unread.push(route), diagnostics.extend(faults))).ok());
+    Content { entries: entries.collect(), assets, unread }
+}
+
+/// `index`, `_index` and, where the folder has no other introduction, `README` stand for their folder.
+fn routes(pages: &[(String, String)], diagnostics: &mut Vec<Diagnostic>) -> Vec<String> {
+    let is_named = |id: &str, name: &str| id.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(name));
+    let route = |id| if is_named(id, "index") || is_named(id, "_index") { folder_of(id) } else { id };
+    let mut routes: Vec<&str> = pages.iter().map(|(_, id)| route(id)).collect();
+    let mut taken = HashMap::with_capacity(pages.len());
+    for (route, (path, _)) in routes.iter().zip(pages) {
+        if let Some(first) = taken.insert(fold_path(route), path) {
+            diagnostics.push(
+                Diagnostic::error(format!("{first} and {path} would become the same page"))
+                    .hint("rename or remove one of them"),
+            );
+        }
+    }
+    for route in routes.iter_mut().filter(|route| is_named(route, "readme")) {
+        if !taken.contains_key(&fold_path(folder_of(route))) {
+            *route = folder_of(route);
+        }
+    }
+    routes.into_iter().map(str::to_owned).collect()
+}
+
+/// A list without spare room, which would add a quarter to a large site's memory. `shrink_to_fit` will not do: the
+/// allocator keeps a block that is half used.
+fn fitted<T>(mut list: Vec<T>) -> Vec<T> {
+    let mut exact = Vec::with_capacity(list.len());
+    exact.append(&mut list);
+    exact
+}
+
+/// One warning for each key that glossgen does not know, however many of these entries have it.
+pub fn unknown_keys<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Diagnostic> {
+    let mut uses = std::collections::BTreeMap::new();
+    for entry in entries {
+        // glossgen reads these keys of other generators, though they are not its own.
+        for (key, value) in
+            entry.meta.extra.iter().filter(|(key, _)| !["description", "date", "slug"].contains(&key.as_str()))
+        {
+            uses.entry(key).or_insert_with(|| (entry.source.span(value.range.clone()), 0)).1 += 1;
+        }
+    }
+    let warn = |(key, (span, entries)): (&String, _)| {
+        let place = if entries > 1 { format!(", here and in {} more", entries - 1) } else { String::new() };
+        let hint = match crate::base::diag::closest(key, meta::KEYS) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "glossgen only passes it on to templates".to_owned(),
+        };
+        Diagnostic::warning(format!("unknown key `{key}`{place}")).at(span).hint(hint)
+    };
+    uses.into_iter().map(warn).collect()
+}

@@ -1,0 +1,139 @@
+//! Works out a configuration's numbers from its parameters.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use super::config::Text;
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::expr::{self, Binding, Expr};
+use crate::base::units::Dimension;
+use crate::base::yaml::Spanned;
+use crate::model::{Compute, Param, Params};
+
+/// A parameter's value, if it is a number or arithmetic on numbers, such as `2^24`.
+pub fn number_of(param: &Param) -> Option<f64> {
+    match param {
+        Param::Text(text) if text.starts_with(|c: char| c.is_ascii_digit()) => {
+            expr::parse(text).ok()?.evaluate(&[]).ok()
+        }
+        _ => param.number(),
+    }
+}
+
+pub struct Numbers<'a> {
+    pub source: &'a Arc<Source>,
+    pub params: &'a Params,
+}
+
+impl Numbers<'_> {
+    pub fn error(&self, range: &Range<usize>, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.source.span(range.clone())).hint(hint)
+    }
+
+    /// Parses `text` and hands it to `then`, with the names in `free` and the numeric parameters as its scope.
+    pub fn with<T>(
+        &self,
+        text: &str,
+        range: &Range<usize>,
+        free: &[&str],
+        then: impl FnOnce(Expr, &[(&str, Binding)]) -> Result<T, expr::Error>,
+    ) -> Result<T> {
+        let params =
+            self.params.iter().filter_map(|(name, value)| Some((name.as_str(), Binding::Number(number_of(value)?))));
+        let scope: Vec<_> = free.iter().map(|name| (*name, Binding::Free)).chain(params).collect();
+        let result = expr::parse(text).and_then(|expr| then(expr, &scope)).map_err(|error| {
+            match text.get(error.range.clone()).and_then(|name| self.params.get_key_value(name)) {
+                Some((name, value)) if number_of(value).is_none() => {
+                    expr::Error::new(format!("the parameter `{name}` is `{value}`, which is no number"), &error.range)
+                        .hint("give it one such as 1024 or 2^20")
+                }
+                _ => error,
+            }
+        });
+        result.map_err(|error| error.at(text, &self.source.span(range.clone())))
+    }
+
+    pub fn real(&self, text: &Text) -> Result<f64> {
+        self.with(text, &text.range, &[], |expr, scope| expr.evaluate(scope))
+    }
+
+    /// A number that passes a test, which `wanted` puts into words.
+    fn such_that(&self, text: &Text, test: impl Fn(f64) -> bool, wanted: impl Fn(f64) -> String) -> Result<f64> {
+        let value = self.real(text)?;
+        if test(value) {
+            Ok(value)
+        } else {
+            Err(self.error(&text.range, format!("this comes to {value}"), wanted(value)))
+        }
+    }
+
+    pub fn positive(&self, text: &Text) -> Result<f64> {
+        self.such_that(text, |value| value > 0.0, |_| "it must be above zero".to_owned())
+    }
+
+    /// Zero where it is not given.
+    pub fn tolerance(&self, text: Option<&Text>) -> Result<f64> {
+        text.map_or(Ok(0.0), |text| self.such_that(text, |value| value >= 0.0, |_| "it cannot be negative".to_owned()))
+    }
+
+    pub fn whole(&self, text: &Text, bounds: RangeInclusive<f64>) -> Result<f64> {
+        let wanted = |value: f64| match value.fract() {
+            0.0 => format!("it must be from {} to {}", bounds.start(), bounds.end()),
+            _ => "it must be a whole number; `/` is real division, so round with ceil(...) or floor(...)".to_owned(),
+        };
+        self.such_that(text, |value| value.fract() == 0.0 && bounds.contains(&value), wanted)
+    }
+
+    /// One to `limits.len()` counts, each from 1 to its limit.
+    pub fn counts(&self, list: &Spanned<Vec<Text>>, limits: &[u64]) -> Result<Vec<u64>> {
+        if list.is_empty() || list.len() > limits.len() {
+            return Err(self.error(
+                &list.range,
+                format!("expected 1 to {} numbers", limits.len()),
+                "write a number, or a list such as [16, 16]",
+            ));
+        }
+        list.iter().zip(limits).map(|(text, &limit)| Ok(self.whole(text, 1.0..=limit as f64)? as u64)).collect()
+    }
+
+    pub fn seconds(&self, text: &Text) -> Result<f64> {
+        match expr::quantity(text) {
+            Ok(time)
+                if matches!(time.dimension, Dimension::TIME | Dimension::NONE)
+                    && time.value > 0.0
+                    && time.value <= 86_400.0 =>
+            {
+                Ok(time.value)
+            }
+            _ => Err(self.error(
+                &text.range,
+                format!("`{}` is no time limit", text.value),
+                "write one such as `30 s`, of at most a day",
+            )),
+        }
+    }
+
+    /// The bounds in `>= 8.0`, `== 9.0` or `>= 8.0, < 10.0`.
+    pub fn compute(&self, text: &Text) -> Result<(Option<Compute>, Option<Compute>)> {
+        let wrong = || {
+            self.error(
+                &text.range,
+                format!("`{}` is no range of compute capabilities", text.value),
+                "write one such as \">= 8.0\" or \"== 9.0\"",
+            )
+        };
+        text.split(',').try_fold((None, None), |(least, most), part| {
+            let (sign, number) = part.split_at(part.find(|c: char| c.is_ascii_digit()).ok_or_else(wrong)?);
+            let given @ Compute { major, minor } = Compute::try_from(number.trim().to_owned()).map_err(|_| wrong())?;
+            match sign.trim() {
+                ">=" => Ok((Some(given), most)),
+                ">" => Ok((Some(Compute { major, minor: minor.saturating_add(1) }), most)),
+                "<=" => Ok((least, Some(given))),
+                "<" if minor > 0 => Ok((least, Some(Compute { major, minor: minor - 1 }))),
+                "<" => Ok((least, Some(Compute { major: major.saturating_sub(1), minor: 99 }))),
+                "==" | "=" => Ok((Some(given), Some(given))),
+                _ => Err(wrong()),
+            }
+        })
+    }
+}

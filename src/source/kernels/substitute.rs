@@ -1,0 +1,78 @@
+//! Puts parameters in the place of `$name`.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::yaml::{Kind, Node, fold_key};
+use crate::model::{Param, Params};
+
+/// The configuration with its parameters in place, and without the `params` key.
+pub fn substitute(tree: &Node, params: &Params, source: &Arc<Source>) -> Result<Node> {
+    let filler = Filler { params, source };
+    let Kind::Map(pairs) = &tree.kind else { return Ok(tree.clone()) };
+    let kind = filler.pairs(pairs.iter().filter(|(key, _)| fold_key(key.text()) != "params"))?;
+    Ok(Node { kind, range: tree.range.clone() })
+}
+
+struct Filler<'a> {
+    params: &'a Params,
+    source: &'a Arc<Source>,
+}
+
+impl Filler<'_> {
+    fn pairs<'n>(&self, pairs: impl Iterator<Item = &'n (Node, Node)>) -> Result<Kind> {
+        pairs.map(|(key, value)| Ok((self.node(key)?, self.node(value)?))).collect::<Result<_>>().map(Kind::Map)
+    }
+
+    fn node(&self, node: &Node) -> Result<Node> {
+        let kind = match &node.kind {
+            Kind::List(items) => Kind::List(items.iter().map(|item| self.node(item)).collect::<Result<_>>()?),
+            Kind::Map(pairs) => self.pairs(pairs.iter())?,
+            _ if node.text().contains('$') => self.scalar(node)?,
+            other => other.clone(),
+        };
+        Ok(Node { kind, range: node.range.clone() })
+    }
+
+    fn scalar(&self, node: &Node) -> Result<Kind> {
+        let whole = node.text();
+        let (mut text, mut rest) = (String::new(), whole);
+        while let Some((before, after)) = rest.split_once('$') {
+            text.push_str(before);
+            if let Some(after) = after.strip_prefix('$') {
+                text.push('$');
+                rest = after;
+                continue;
+            }
+            let start = whole.len() - after.len() - 1;
+            let bare = || after.split_at(after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len()));
+            let (name, after) = after.strip_prefix('{').and_then(|braced| braced.split_once('}')).unwrap_or_else(bare);
+            let span = || self.source.span(node.range.clone()).within(whole, start..whole.len() - after.len());
+            match self.params.get(name) {
+                None => {
+                    let error = Diagnostic::error(format!("unknown parameter `{name}`")).at(span());
+                    return Err(error.hint("declare it under `params`").suggest(name, self.params.keys()));
+                }
+                Some(param) if start == 0 && after.is_empty() => return Ok(to_node(param, &node.range).kind),
+                Some(Param::List(_) | Param::Map(_)) => {
+                    let error = Diagnostic::error(format!("`{name}` is a list or a map, and cannot stand inside text"));
+                    return Err(error.at(span()).hint(format!("write `${name}` alone as the value")));
+                }
+                Some(param) => text.push_str(&param.to_string()),
+            }
+            rest = after;
+        }
+        Ok(Kind::Quoted(text + rest))
+    }
+}
+
+fn to_node(param: &Param, range: &Range<usize>) -> Node {
+    let key = |key: &String| Node { kind: Kind::Quoted(key.clone()), range: range.clone() };
+    let kind = match param {
+        Param::List(items) => Kind::List(items.iter().map(|item| to_node(item, range)).collect()),
+        Param::Map(pairs) => Kind::Map(pairs.iter().map(|(name, value)| (key(name), to_node(value, range))).collect()),
+        scalar => Kind::Plain(scalar.to_string()),
+    };
+    Node { kind, range: range.clone() }
+}

@@ -1,0 +1,126 @@
+//! glossgen.yaml.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::base::expr;
+use crate::base::units::Dimension;
+use crate::model::Params;
+
+/// A site's settings.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(!default)]
+pub struct Config {
+    /// The site's name.
+    pub title: String,
+    /// One sentence about the site.
+    pub description: Option<String>,
+    /// Where the site is published, such as `https://example.org/glossary/`. The sitemap and the feed need it.
+    #[schemars(with = "Option<String>")]
+    pub base_url: Option<BaseUrl>,
+    /// The GPU model whose numbers the prose quotes, such as `H100`. Default: the one model that has records.
+    pub gpu: Option<String>,
+    /// A folder of themes/, whose files override those of the built-in theme.
+    pub theme: Option<String>,
+    /// The licence of the entries, shown on every page.
+    pub license: Option<String>,
+    /// The language of the entries, as a tag such as `en`.
+    pub language: String,
+    /// What stands before `content/NAME.md` in a page's edit link.
+    #[schemars(with = "Option<String>")]
+    pub edit_url: Option<BaseUrl>,
+    /// How far a time may drift before `verify` fails: a share, a time, or both, as in `[5%, 1 µs]`.
+    #[schemars(with = "Vec<String>")]
+    pub tolerance: Tolerance,
+    /// Publish only entries that a reviewer has sealed with `glossgen sign`.
+    pub require_seal: bool,
+    /// Anything else, for templates.
+    pub extra: Params,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            title: "GPU glossary".to_owned(),
+            description: None,
+            base_url: None,
+            gpu: None,
+            theme: None,
+            license: None,
+            language: "en".to_owned(),
+            edit_url: None,
+            tolerance: Tolerance::default(),
+            require_seal: false,
+            extra: Params::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct BaseUrl {
+    /// `https://example.org`
+    pub origin: String,
+    /// `/glossary/`, or `/`.
+    pub path: String,
+}
+
+impl TryFrom<String> for BaseUrl {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let url = ammonia::Url::parse(&text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url =
+            url.ok_or(format!("`{text}` is not a web address\nwrite it in full, as in https://example.org/glossary/"))?;
+        Ok(Self { origin: url.origin().ascii_serialization(), path: format!("{}/", url.path().trim_end_matches('/')) })
+    }
+}
+
+/// With a `/` at its end.
+impl std::fmt::Display for BaseUrl {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}{}", self.origin, self.path)
+    }
+}
+
+/// How far a time may be from its record. A part that was not typed comes from the site's tolerance or the default.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Tolerance {
+    share: Option<f64>,
+    seconds: Option<f64>,
+}
+
+impl Tolerance {
+    pub fn or(self, other: Self) -> Self {
+        Self { share: self.share.or(other.share), seconds: self.seconds.or(other.seconds) }
+    }
+
+    /// The greatest difference from a recorded time that is not drift.
+    pub fn allowed(self, recorded: f64) -> f64 {
+        (self.share.unwrap_or(0.05) * recorded).max(self.seconds.unwrap_or(1e-6))
+    }
+}
+
+impl TryFrom<Vec<String>> for Tolerance {
+    type Error = String;
+
+    fn try_from(parts: Vec<String>) -> Result<Self, String> {
+        parts.iter().try_fold(Self::default(), |tolerance, text| match expr::quantity(text) {
+            Ok(time) if time.dimension == Dimension::TIME && time.value >= 0.0 => {
+                Ok(Self { seconds: Some(time.value), ..tolerance })
+            }
+            Ok(share)
+                if share.dimension == Dimension::NONE
+                    && share.value >= 0.0
+                    && (share.value < 1.0 || text.ends_with('%')) =>
+            {
+                Ok(Self { share: Some(share.value), ..tolerance })
+            }
+            _ => Err(format!(
+                "`{text}` is no tolerance\nwrite a share such as 10%, a time such as 2 µs, or a list of both"
+            )),
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! A site on disk: its root, its settings and its files.
+
+mod config;
+
+use std::path::{Path, PathBuf};
+
+use crate::base::diag::{Diagnostic, Result, Source};
+use crate::base::yaml;
+
+pub use config::{BaseUrl, Config, Tolerance};
+
+#[derive(Debug)]
+pub struct Project {
+    /// Absolute, with links followed.
+    pub root: PathBuf,
+    pub config: Config,
+}
+
+impl Project {
+    /// Opens the site at `root`, or else in the nearest folder upwards that has settings, or else here.
+    pub fn open(root: Option<&Path>) -> Result<Self> {
+        let start = root.unwrap_or(Path::new("."));
+        let start = start
+            .canonicalize()
+            .map_err(|error| Diagnostic::usage(format!("cannot open {}: {error}", start.display())))?;
+        let levels = if root.is_some() { 1 } else { usize::MAX };
+        let found = start.ancestors().take(levels).find_map(|folder| Some((folder, settings_in(folder)?)));
+        let Some((root, names)) = found else {
+            return Ok(Self { root: start, config: Config::default() });
+        };
+        if let [first, second, ..] = &names[..] {
+            return Err(Diagnostic::error(format!("both {first} and {second} hold settings")).hint("keep one of them"));
+        }
+        Ok(Self { config: yaml::read(&Source::read(root, &names[0])?)?, root: root.to_owned() })
+    }
+
+    /// The files under a folder of the site, sorted, as paths from its root. What editors and operating systems leave
+    /// lying is passed over, and a link that leads out of the site is reported and not followed.
+    pub fn files(&self, folder: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<String> {
+        let top = self.root.join(folder);
+        let mut files = Vec::new();
+        if !top.is_dir() {
+            return files;
+        }
+        let mut walk = walkdir::WalkDir::new(top).follow_links(true).into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) if error.path().and_then(Path::file_name).is_some_and(is_litter) => continue,
+                Err(error) => {
+                    diagnostics.push(Diagnostic::io("read", Path::new(folder), error));
+                    continue;
+                }
+            };
+            let relative = entry.path().strip_prefix(&self.root).unwrap_or(entry.path());
+            let litter = is_litter(entry.file_name());
+            let outside = !litter && (entry.path_is_symlink() || entry.depth() == 0) && !self.contains(entry.path());
+            if outside {
+                let error = Diagnostic::error(format!("{} is a link that leads out of the site", relative.display()));
+                diagnostics.push(error.hint("copy it into the site instead"));
+            }
+            if entry.file_type().is_dir() && (litter || outside) {
+                walk.skip_current_dir();
+            } else if entry.file_type().is_file() && !litter && !outside {
+                match relative.to_str() {
+                    Some(path) => files.push(path.replace(std::path::MAIN_SEPARATOR, "/")),
+                    None => diagnostics.push(
+                        Diagnostic::error(format!("the name {} is not Unicode", relative.display())).hint("rename it"),
+                    ),
+                }
+            }
+        }
+        files.sort_unstable();
+        files
+    }
+
+    /// Whether the file exists and, with links followed, lies in the site.
+    pub fn contains(&self, path: &Path) -> bool {
+        self.root.join(path).canonicalize().is_ok_and(|real| real.starts_with(&self.root))
+    }
+}
+
+/// Replaces a file whole or not at all, and keeps its permissions. Makes the folders that lead to it.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        std::io::Write::write_all(&mut file, bytes)?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| Diagnostic::io("write", path, error))
+}
+
+fn settings_in(folder: &Path) -> Option<Vec<String>> {
+    let names = folder.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let mut names: Vec<String> =
+        names.filter(|name| matches!(&*name.to_lowercase(), "glossgen.yaml" | "glossgen.yml")).collect();
+    names.sort();
+    (!names.is_empty()).then_some(names)
+}
+
+/// Whether a file or folder of this name is an editor's or an operating system's, and none of the site's.
+pub fn is_litter(name: &std::ffi::OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with(['.', '#', '~'])
+        || name.ends_with('~')
+        || ["Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir"].iter().any(|litter| litter.eq_ignore_ascii_case(&name))
+        || ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|side| name.contains(side))
+}

@@ -1,0 +1,3 @@
+//! The kinds of code that a run can be.
+
+pub mod workload;

@@ -1,0 +1,5 @@
+//! The GPU as the runs see it: what they share, the instruments that watch them, and their buffers.
+
+pub mod buffers;
+pub mod instruments;
+pub mod station;

@@ -1,0 +1,114 @@
+//! One GPU, with all that the runs on it share.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use super::instruments::Instruments;
+use crate::cuda::driver::{self, Properties};
+use crate::cuda::{Blas, BlasLibrary, Context, HostMemory, nvml, toolkit};
+use crate::model::outcome::Failure;
+use crate::worker::compile::build::Build;
+use crate::worker::fault::Result;
+use crate::worker::protocol::{Event, trace};
+
+/// Data goes to and from the GPU in pieces of this size, however large a buffer is.
+pub const STAGING_BYTES: usize = 16 << 20;
+
+/// How long to look out for other processes: longer than a time slice, and much longer if one is known to be there.
+const GLANCE: Duration = Duration::from_millis(3);
+const STARE: Duration = Duration::from_millis(40);
+/// A long look that saw nothing is good for this long.
+const CALM: Duration = Duration::from_secs(1);
+/// Others may have this share of the GPU's time, as a desktop takes.
+const TOLERATED_SHARE: f64 = 0.05;
+
+pub static CUBLAS: LazyLock<Result<BlasLibrary>> = LazyLock::new(|| Ok(BlasLibrary::open(&toolkit::cublas()?)?));
+
+pub struct Station {
+    pub context: Context,
+    pub instruments: Instruments,
+    pub staging: RefCell<HostMemory>,
+    blas: OnceCell<Blas>,
+    allocations: Cell<u32>,
+    last_calm: Cell<Option<Instant>>,
+    /// Whether the last run was given up because the GPU stayed busy.
+    pub was_busy: Cell<bool>,
+}
+
+impl Station {
+    pub fn new(properties: Properties, instruments: &Build) -> Result<Self> {
+        let context = Context::new(properties)?;
+        let staging = RefCell::new(context.allocate_host(STAGING_BYTES, true)?);
+        trace(format_args!("made a context"));
+        let instruments = Instruments::new(&context, instruments.binary()?)?;
+        Ok(Self {
+            context,
+            instruments,
+            staging,
+            blas: OnceCell::new(),
+            allocations: Cell::new(0),
+            last_calm: Cell::new(None),
+            was_busy: false.into(),
+        })
+    }
+
+    pub fn blas(&self) -> Result<&Blas> {
+        if let Some(blas) = self.blas.get() {
+            return Ok(blas);
+        }
+        let blas = Blas::new(&self.context, CUBLAS.as_ref().map_err(Clone::clone)?)?;
+        Ok(self.blas.get_or_init(|| blas))
+    }
+
+    /// A word for a new buffer's guard zones. It reads as NaN, and differs from the last buffers' words, so that a copy
+    /// from one zone to another shows.
+    pub fn guard_word(&self) -> u32 {
+        0xffff_ff81 + self.allocations.replace(self.allocations.get() + 1) % 0x7e
+    }
+
+    /// Whether another process is working on the GPU. One that only holds memory does no harm.
+    pub fn is_busy(&self) -> Result<bool> {
+        let shared = || nvml::processes(&self.context.properties.uuid).is_some_and(|count| count > 1);
+        let stare = self.last_calm.get().is_none_or(|calm| calm.elapsed() > CALM) && shared();
+        let share = self.instruments.foreign_share(&self.context, if stare { STARE } else { GLANCE })?;
+        if share > 0.0 {
+            trace(format_args!("other processes have {:.0}% of the GPU", 100.0 * share));
+            self.last_calm.set(None);
+        } else if stare {
+            self.last_calm.set(Some(Instant::now()));
+        }
+        Ok(share > TOLERATED_SHARE)
+    }
+
+    pub fn highest_clock(&self) -> f64 {
+        let properties = &self.context.properties;
+        nvml::highest_sm_clock(&properties.uuid).unwrap_or(0.0).max(properties.sm_clock)
+    }
+}
+
+pub fn driver_version() -> String {
+    nvml::driver_version()
+        .unwrap_or_else(|| format!("for CUDA {}", driver::version_text(driver::version().unwrap_or(0))))
+}
+
+pub fn properties(ordinal: usize) -> Result<Properties> {
+    let found = driver::devices()?.into_iter().nth(ordinal);
+    found.ok_or_else(|| Failure::new(format!("GPU {ordinal} has gone")).unchecked())
+}
+
+/// Waits until no other glossgen of any user is measuring on this GPU. The turn ends when the file is closed or the
+/// process dies. Where no lock can be had, the look-out for other processes still protects the figures.
+pub fn take_turn(properties: &Properties) -> Option<File> {
+    // Batch systems give each job a TMPDIR of its own.
+    let folder = if cfg!(unix) { PathBuf::from("/tmp") } else { std::env::temp_dir() };
+    let path = folder.join(format!("glossgen-gpu-{}.lock", properties.uuid));
+    let file = File::create_new(&path).or_else(|_| File::open(&path)).ok()?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        Event::Waiting.send();
+        file.lock().ok()?;
+    }
+    Some(file)
+}

@@ -1,0 +1,93 @@
+//! Declared work over time, held against the GPU's limits.
+
+use crate::model::outcome::Failure;
+use crate::model::spec::{L2, Memory, Program, Role, Spec};
+use crate::model::{Limits, Metric, Metrics};
+use crate::worker::fault::Result;
+
+/// Clocks and timers are not exact, so a rate may pass a limit by this factor.
+const MARGIN: f64 = 1.02;
+
+/// How many times the run launches something.
+pub fn launches(spec: &Spec) -> u64 {
+    let Program::Cuda { launches, .. } = &spec.program else { return 1 };
+    launches.iter().map(|launch| u64::from(launch.repeat)).sum()
+}
+
+pub fn uses_host_memory(spec: &Spec) -> bool {
+    spec.args.iter().filter_map(|arg| arg.buffer()).any(|buffer| buffer.memory != Memory::Device)
+}
+
+/// The bytes of the buffers whose role is wanted.
+pub fn buffer_bytes(spec: &Spec, wanted: impl Fn(Role) -> bool) -> u64 {
+    let buffers = spec.args.iter().filter(|arg| arg.buffer().is_some_and(|buffer| wanted(buffer.role)));
+    buffers.fold(0, |sum, arg| sum.saturating_add(arg.bytes()))
+}
+
+/// Of the declared bytes, those that no cache can have spared the memory bus.
+fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
+    if spec.l2 == L2::Warm {
+        return 0.0;
+    }
+    let unwritten = buffer_bytes(spec, |role| role != Role::Input).min(l2_bytes) as f64;
+    let left_by_earlier_launches = (launches(spec).saturating_sub(1) * 2 * l2_bytes) as f64;
+    declared - unwritten - left_by_earlier_launches
+}
+
+/// Fills in `flops`, `bandwidth` and `of_peak` from `time`, and fails a rate that the GPU cannot reach.
+pub fn add(metrics: &mut Metrics, spec: &Spec, limits: &Limits, l2_bytes: u64) -> Result<()> {
+    let work = &spec.work;
+    metrics.flops = work.flops.map(|flops| flops / metrics.time);
+    metrics.bandwidth = work.bytes.map(|bytes| bytes / metrics.time);
+    let on_bus = work.bytes.map(|bytes| bytes_on_bus(spec, bytes, l2_bytes) / metrics.time);
+    for (metric, key, rate, bound_rate, limit) in [
+        (Metric::Flops, "flops", metrics.flops, metrics.flops, limits.flops),
+        (Metric::Bandwidth, "bytes", metrics.bandwidth, on_bus, limits.bandwidth),
+    ] {
+        let (Some(rate), Some(bound_rate), Some(limit)) = (rate, bound_rate, limit) else { continue };
+        metrics.of_peak = Some(metrics.of_peak.unwrap_or(0.0).max(rate / limit));
+        if bound_rate > MARGIN * limit && !work.apparent {
+            let [rate, limit] = [rate, limit].map(|value| metric.print(value, 0.005));
+            let hint = "the compiler may have removed work, or `work` counts too much; if that is the point of the \
+                        experiment, say `apparent: true`";
+            let message = format!("it would run at {rate}, above this GPU's limit of {limit}");
+            return Err(Failure::new(message).hint(hint).key(&["work", key]).failed());
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::spec::{Data, Work};
+    use crate::worker::reference::node::tests::input;
+
+    /// `of_peak` of a one-second copy of 400 bytes, on a GPU with limits of 500 and this much L2.
+    fn of_peak(work: Work, l2: L2, l2_bytes: u64) -> Option<f64> {
+        let mut args = vec![input("out", "float", &[100], ""), input("x", "float", &[100], "")];
+        if let Data::Buffer(buffer) = &mut args[0].data {
+            buffer.role = Role::Output;
+        }
+        let spec = Spec { program: Program::Copy, args, checks: vec![], work, l2 };
+        let mut metrics = Metrics { time: 1.0, ..Metrics::default() };
+        add(&mut metrics, &spec, &Limits { bandwidth: Some(500.0), flops: Some(500.0) }, l2_bytes).ok()?;
+        metrics.of_peak
+    }
+
+    #[test]
+    fn a_rate_above_the_limit_fails_unless_it_is_apparent() {
+        let work = |flops, apparent| Work { flops: Some(flops), bytes: Some(100.0), pipe: None, apparent };
+        assert_eq!(of_peak(work(250.0, false), L2::Cold, 0), Some(0.5));
+        assert_eq!(of_peak(work(1000.0, false), L2::Cold, 0), None);
+        assert_eq!(of_peak(work(1000.0, true), L2::Cold, 0), Some(2.0));
+    }
+
+    #[test]
+    fn the_memory_limit_spares_what_the_cache_can_hold() {
+        let work = || Work { bytes: Some(800.0), ..Work::default() };
+        assert_eq!(of_peak(work(), L2::Cold, 100), None);
+        assert_eq!(of_peak(work(), L2::Cold, 400), Some(1.6));
+        assert_eq!(of_peak(work(), L2::Warm, 100), Some(1.6));
+    }
+}
