@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Report, Result, Span};
 use crate::base::yaml::Spanned;
-use crate::model::Params;
 use crate::model::spec::Run;
+use crate::model::{Params, fingerprint};
 use crate::source::content::{Block, BlockRun, Entry};
 use crate::source::kernels::{Kernel, Kernels};
 use crate::source::project::Project;
@@ -190,7 +190,7 @@ fn add_cases<'a>(block: &Block, named: usize, kernel: &'a Arc<Kernel>, wishes: &
             (axis, value)
         });
         let case = Case { named, point: point.collect(), run: 0 };
-        wishes.push(Wish { kernel, id: kernel.run_id(&params), params, case });
+        wishes.push(Wish { kernel, id: fingerprint::run_id(&kernel.name, &params), params, case });
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The vocabulary that all parts share: runs, parameters, metrics, GPUs and records.
 
+pub mod fingerprint;
 mod gpu;
 mod metric;
 mod opcodes;

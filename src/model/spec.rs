@@ -1,7 +1,6 @@
 //! A run with every parameter put in its place: all that the worker needs to know.
 //!
-//! The fingerprint is a digest of a `Spec` as JSON, and no release may change it. So a new field must be skipped when
-//! it has its default, and no field may be renamed or moved.
+//! These types may change freely. What is stored rests on the encoder in `fingerprint`, and not on their shape.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,8 +23,12 @@ pub struct Run {
     pub id: String,
     pub fingerprint: String,
     pub spec: Spec,
-    /// The source file, and then the site's headers that it includes. Empty for a built-in baseline.
+    /// The site's text files that it uses. If it has a `source`, that is the first.
     pub files: Vec<Arc<Source>>,
+    /// The site's other files that it uses.
+    pub binary_files: Vec<Arc<BinaryFile>>,
+    /// The configuration's folder, from the site's root. Host code works in a temporary copy of it.
+    pub folder: String,
     /// Folders of the site that `#include` searches after the including file's own, relative to its root.
     pub include_folders: Vec<String>,
     /// The least and the greatest compute capability on which it runs.
@@ -39,6 +42,13 @@ impl Run {
     }
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BinaryFile {
+    /// From the site's root.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
 /// `axpy n=1024 type=float`
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -50,14 +60,55 @@ impl std::fmt::Display for Run {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spec {
     pub program: Program,
+    /// Every scalar and buffer, the fields of structs too.
     pub args: Vec<Arg>,
+    pub structs: Vec<Struct>,
     /// One for each output and inout buffer.
     pub checks: Vec<Check>,
     pub work: Work,
     pub l2: L2,
+    pub counters: Vec<Counter>,
+    /// Whether it is timed by the host's clock too.
+    pub wall_time: bool,
+    /// For how long it is launched back to back.
+    pub sustain_seconds: Option<f64>,
 }
 
 impl Spec {
+    /// A run of this program with nothing else asked of it.
+    pub fn new(program: Program, args: Vec<Arg>) -> Self {
+        Self {
+            program,
+            args,
+            structs: Vec::new(),
+            checks: Vec::new(),
+            work: Work::default(),
+            l2: L2::default(),
+            counters: Vec::new(),
+            wall_time: false,
+            sustain_seconds: None,
+        }
+    }
+
+    /// Whether running it starts any of the site's code on the CPU. nvcc counts, since its options can start programs.
+    pub fn has_host_code(&self) -> bool {
+        let in_program = match &self.program {
+            Program::Cuda { compilation, .. } => compilation.compiler == Compiler::Nvcc,
+            Program::Cpp { .. } | Program::Python(_) | Program::Command(_) => true,
+            Program::CublasGemm(_) | Program::Copy => false,
+        };
+        let in_reference = |check: &Check| match &check.reference {
+            Reference::Kernel { compiler, .. } => *compiler == Compiler::Nvcc,
+            Reference::Python(_) => true,
+            Reference::Constant { .. } | Reference::Expression(_) => false,
+        };
+        in_program || self.checks.iter().any(in_reference)
+    }
+
+    pub fn structure(&self, name: &str) -> Option<&Struct> {
+        self.structs.iter().find(|structure| structure.name == name)
+    }
+
     pub fn arg(&self, name: &str) -> Option<&Arg> {
         self.args.iter().find(|arg| arg.name == name)
     }
@@ -66,17 +117,95 @@ impl Spec {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Program {
+    /// Kernels, which glossgen launches.
     Cuda {
-        defines: BTreeMap<String, String>,
-        options: Vec<String>,
-        /// Python packages whose headers it includes.
-        packages: Vec<String>,
+        compilation: Compilation,
         launches: Vec<Launch>,
     },
+    /// A C++ function that takes a stream and then its arguments. nvcc compiles it.
+    Cpp {
+        compilation: Compilation,
+        function: HostFunction,
+    },
+    Python(HostFunction),
+    /// A whole program, with buffers, checks and a timer of its own.
+    Command(Command),
     /// The arguments are the output and the two factors, row-major, with shapes that fit.
     CublasGemm(Cublas),
     /// The arguments are the destination and the source, of one size.
     Copy,
+}
+
+/// How a run's CUDA source is compiled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Compilation {
+    pub compiler: Compiler,
+    pub defines: BTreeMap<String, String>,
+    pub options: Vec<String>,
+    /// Python packages whose headers it includes.
+    pub packages: Vec<String>,
+    /// The libraries that a C++ function needs, such as `cublas`.
+    pub link: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Compiler {
+    #[default]
+    Nvrtc,
+    Nvcc,
+}
+
+/// A function that runs on the CPU and queues work for the GPU.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostFunction {
+    /// The path of its file, which is one of the run's `files`.
+    pub source: String,
+    pub name: String,
+    /// A function with the same parameters that is called once before it, untimed.
+    pub setup: Option<String>,
+    /// Names of the run's arguments and structs.
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Command {
+    /// A command that runs once before it, or no words.
+    pub prepare: Vec<String>,
+    /// The program and its arguments.
+    pub words: Vec<String>,
+    /// A regular expression that its output must match.
+    pub expect: String,
+    pub readings: Vec<PrintedReading>,
+}
+
+/// A number in a command's output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PrintedReading {
+    pub name: String,
+    /// A regular expression with one group, which holds the number.
+    pub pattern: String,
+    /// As typed; empty for a plain number.
+    pub unit: String,
+}
+
+/// A hardware counter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counter {
+    /// The reading's name.
+    pub name: String,
+    /// NVIDIA's name, such as `dram__bytes_read.sum`.
+    pub metric: String,
+    /// That of the number which CUPTI gives, such as `B`, `ns` or `%`; empty for a count or a ratio.
+    pub unit: String,
+}
+
+/// An argument that is passed by value, laid out as C lays out its fields.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Struct {
+    pub name: String,
+    /// Names of the run's arguments and other structs. A buffer is a pointer there.
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,12 +213,13 @@ pub struct Launch {
     pub function: String,
     pub grid: [u32; 3],
     pub block: [u32; 3],
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<[u32; 3]>,
     pub shared_memory: u32,
-    /// Names of the run's arguments.
+    /// Names of the run's arguments and structs.
     pub args: Vec<String>,
     pub repeat: u32,
+    /// All its blocks are resident at once, so that they can wait for each other.
+    pub cooperative: bool,
 }
 
 /// How cuBLAS multiplies.
@@ -148,11 +278,11 @@ pub struct Buffer {
     pub shape: Vec<u64>,
     pub role: Role,
     /// Inputs and inouts have one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fill: Option<Fill>,
     pub memory: Memory,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tensor_map: Option<TensorMap>,
+    /// That of a reading, as typed; otherwise empty.
+    pub unit: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -165,6 +295,8 @@ pub enum Role {
     Inout,
     /// Zeroed before every sample, and never checked.
     Scratch,
+    /// One number that the code itself measures. It is zeroed before every sample, and needs no check.
+    Reading,
 }
 
 impl Role {
@@ -195,6 +327,8 @@ pub enum Memory {
     Device,
     Pinned,
     Pageable,
+    /// The `__constant__` variable that has the argument's name. It is no parameter of the kernel.
+    Constant,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -224,17 +358,16 @@ pub enum Reference {
     /// Its names are `i`, scalar arguments, and input or inout buffers, with at most one index. Buffers that meet
     /// element-wise have equally many lanes, and `matmul` and `transpose` have two-dimensional operands that fit.
     Expression(Expr),
-    /// Writes a double for each lane in place of the output.
-    Kernel(Launch),
+    /// Writes a double for each lane in place of the output. `source` is the path of one of the run's `files`.
+    Kernel { source: String, compiler: Compiler, launch: Launch },
+    /// Gets its floating-point inputs as doubles, and writes or returns doubles in place of the output.
+    Python(HostFunction),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Work {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flops: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bytes: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pipe: Option<Pipe>,
     pub apparent: bool,
 }

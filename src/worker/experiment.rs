@@ -59,7 +59,7 @@ impl<'a> Experiment<'a> {
                 let shape = spec.arg(&check.output).map(Shape::of).unwrap_or_default();
                 Some(Scope { args: &spec.args, unrounded: check.unrounded_inputs, shape, wholes }.node(expr))
             }
-            Reference::Kernel(_) => None,
+            Reference::Kernel { .. } | Reference::Python(_) => None,
         });
         Self { run, code, references: references.collect() }
     }
@@ -144,7 +144,7 @@ impl<'a> Experiment<'a> {
         let truths = spec.checks.iter().zip(&self.references).map(|(check, node)| {
             match (node, &check.reference, &self.code.references) {
                 (Some(node), ..) => Ok(Truth::Host(node)),
-                (_, Reference::Kernel(launch), Some(build)) => {
+                (_, Reference::Kernel { launch, .. }, Some(build)) => {
                     let binary = build.binary()?;
                     watched(|| run_reference(station, (spec, check, launch), binary, buffers)).map(Truth::Device)
                 }

@@ -15,6 +15,7 @@ pub use operators::{Function, Operator};
 pub use parse::{is_name, parse};
 
 /// It travels as the text that `Display` gives, which is the same however it was spaced or bracketed.
+/// Fingerprints hash that text, so no release may change it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Expr {

@@ -91,7 +91,7 @@ impl<'a> Setup<'a> {
             ..Self::default()
         };
         match &spec.program {
-            Program::Cuda { defines, options, packages, launches } => Self {
+            Program::Cuda { compilation: spec::Compilation { defines, options, packages, .. }, launches } => Self {
                 launches: launches.iter().map(launch).collect(),
                 options: defines
                     .iter()
@@ -102,6 +102,7 @@ impl<'a> Setup<'a> {
                 ..common
             },
             Program::CublasGemm(cublas) => Self { builtin: Some("cublas_gemm"), cublas: Some(*cublas), ..common },
+            Program::Cpp { .. } | Program::Python(_) | Program::Command(_) => common,
             Program::Copy => Self { builtin: Some("copy"), ..common },
         }
     }
@@ -145,7 +146,8 @@ fn check(check: &spec::Check) -> Check<'_> {
         Reference::Constant { high, low } if *low == 0.0 => (Some(number(*high)), None),
         Reference::Constant { high, low } => (Some(format!("{} + {}", number(*high), number(*low))), None),
         Reference::Expression(expression) => (Some(expression.to_string()), None),
-        Reference::Kernel(launch) => (None, Some(launch.function.as_str())),
+        Reference::Kernel { launch, .. } => (None, Some(launch.function.as_str())),
+        Reference::Python(function) => (None, Some(function.name.as_str())),
     };
     Check {
         output: &check.output,

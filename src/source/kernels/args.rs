@@ -111,7 +111,14 @@ fn buffer(
         return Err(numbers.error(&memory.range, "only `builtin: copy` takes host memory", "remove `memory`"));
     }
     let tensor_map = arg.tensor_map.as_ref().map(|map| tensor_map(map, counts.len(), numbers)).transpose()?;
-    Ok(Buffer { shape: counts, role, fill, memory: arg.memory.as_deref().copied().unwrap_or_default(), tensor_map })
+    Ok(Buffer {
+        shape: counts,
+        role,
+        fill,
+        memory: arg.memory.as_deref().copied().unwrap_or_default(),
+        tensor_map,
+        unit: String::new(),
+    })
 }
 
 fn read_fill(fill: &Spanned<TextOr<config::Fill>>, ty: Type, numbers: &Numbers) -> Result<Fill> {

@@ -5,8 +5,9 @@ use super::numbers::Numbers;
 use super::program;
 use crate::base::diag::Result;
 use crate::base::expr::{CONSTANTS, Error, Expr, Function, Kind};
+use crate::base::paths::{folder_of, join};
 use crate::base::yaml::TextOr;
-use crate::model::spec::{Arg, Check, Reference};
+use crate::model::spec::{Arg, Check, Compiler, Reference};
 
 pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Vec<Check>> {
     let outputs =
@@ -34,7 +35,7 @@ pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Vec<Chec
         };
         Ok(Check {
             output: output.name.clone(),
-            reference: reference(check, output, args, numbers)?,
+            reference: reference(config, check, output, args, numbers)?,
             atol: numbers.tolerance(check.atol.as_ref())?,
             rtol: numbers.tolerance(check.rtol.as_ref())?,
             unrounded_inputs: check.inputs == Some(Inputs::Unrounded),
@@ -44,9 +45,19 @@ pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Vec<Chec
     outputs().map(check).collect()
 }
 
-fn reference(check: &config::Check, output: &Arg, args: &[Arg], numbers: &Numbers) -> Result<Reference> {
+fn reference(
+    config: &Config,
+    check: &config::Check,
+    output: &Arg,
+    args: &[Arg],
+    numbers: &Numbers,
+) -> Result<Reference> {
     let text = match &check.reference.value {
-        TextOr::Map(kernel) => return program::launch(kernel, args, numbers).map(Reference::Kernel),
+        TextOr::Map(kernel) => {
+            let source = config.source.as_ref().and_then(|source| join(folder_of(&numbers.source.path), source));
+            let launch = program::launch(kernel, args, numbers)?;
+            return Ok(Reference::Kernel { source: source.unwrap_or_default(), compiler: Compiler::Nvrtc, launch });
+        }
         TextOr::Text(text) => text,
     };
     let free: Vec<&str> = args.iter().map(|arg| arg.name.as_str()).chain(["i"]).collect();

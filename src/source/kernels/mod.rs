@@ -14,10 +14,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Result, Source, Span};
-use crate::base::paths::{extension, fold_path};
+use crate::base::paths::{extension, fold_path, folder_of};
 use crate::base::yaml::{self, Kind, Node};
 use crate::model::spec::{Run, Spec, Work};
-use crate::model::{Param, Params, slug};
+use crate::model::{Param, Params, fingerprint};
 use crate::source::project::Project;
 use numbers::Numbers;
 
@@ -93,16 +93,6 @@ impl Kernel {
         exact.or_else(|| self.defaults.keys().find(|own| own.eq_ignore_ascii_case(name)))
     }
 
-    /// The name of the run with these parameters. Records are stored under it, so no release may change it.
-    pub fn run_id(&self, params: &Params) -> String {
-        let mut digest = blake3::Hasher::new();
-        digest.update(self.name.as_bytes());
-        for (name, value) in params {
-            digest.update(format!("\0{name}\0{value}").as_bytes());
-        }
-        format!("{:.40}-{:.12}", slug(&self.name), digest.finalize().to_hex())
-    }
-
     /// Works out the run for a value of every parameter.
     pub fn run(&self, project: &Project, params: Params) -> Result<Run> {
         let config: Config = substitute::substitute(&self.tree, &params, &self.source)?.to(&self.source)?;
@@ -116,17 +106,16 @@ impl Kernel {
         let amount = |text: &Option<config::Text>| text.as_ref().map(|text| numbers.positive(text)).transpose();
         let config::Work { flops, bytes, pipe, apparent } = &config.work;
         let work = Work { flops: amount(flops)?, bytes: amount(bytes)?, pipe: *pipe, apparent: *apparent };
-        let spec = Spec { program, args, checks, work, l2: config.l2 };
+        let spec = Spec { checks, work, l2: config.l2, ..Spec::new(program, args) };
         let sources = self.sources.get(project, &config, &self.source)?;
-        let mut digest = blake3::Hasher::new();
-        digest.update(&serde_json::to_vec(&spec).expect("a spec is valid JSON"));
-        digest.update(sources.digest.as_bytes());
         Ok(Run {
             kernel: self.name.clone(),
-            id: self.run_id(&params),
-            fingerprint: format!("{:.32}", digest.finalize().to_hex()),
+            id: fingerprint::run_id(&self.name, &params),
+            fingerprint: fingerprint::of(&spec, &sources.digest),
             spec,
             files: sources.files.clone(),
+            binary_files: Vec::new(),
+            folder: folder_of(&self.source.path).to_owned(),
             include_folders: sources.folders.clone(),
             compute: config.compute.as_ref().map_or(Ok((None, None)), |text| numbers.compute(text))?,
             timeout_seconds: config.timeout.as_ref().map_or(Ok(60.0), |text| numbers.seconds(text))?,

@@ -5,7 +5,7 @@ use super::numbers::Numbers;
 use crate::base::diag::Result;
 use crate::base::types::Lane;
 use crate::base::yaml::{Spanned, TextOr};
-use crate::model::spec::{Arg, Cublas, CublasCompute, Launch, Program, Role};
+use crate::model::spec::{Arg, Compilation, Cublas, CublasCompute, Launch, Program, Role};
 
 pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Program> {
     let launches_something = config.function.is_some() || !config.launches.is_empty();
@@ -60,12 +60,13 @@ fn cuda(config: &Config, source: &Text, args: &[Arg], numbers: &Numbers) -> Resu
         TextOr::Map(found) => Some(found.package.clone()),
         TextOr::Text(_) => None,
     };
-    Ok(Program::Cuda {
+    let compilation = Compilation {
         defines: config.defines.0.iter().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
         options: config.options.iter().filter(|option| !option.is_empty()).map(|option| option.value.clone()).collect(),
         packages: config.include.iter().filter_map(package).collect(),
-        launches,
-    })
+        ..Compilation::default()
+    };
+    Ok(Program::Cuda { compilation, launches })
 }
 
 pub fn launch(launch: &config::Launch, args: &[Arg], numbers: &Numbers) -> Result<Launch> {
@@ -105,6 +106,7 @@ pub fn launch(launch: &config::Launch, args: &[Arg], numbers: &Numbers) -> Resul
             .as_ref()
             .map_or_else(|| Ok(all().cloned().collect()), |names| names.iter().map(known).collect())?,
         repeat: count(&launch.repeat, 1.0)? as u32,
+        cooperative: false,
     })
 }
 

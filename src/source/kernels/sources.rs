@@ -8,6 +8,7 @@ use super::config::Config;
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::paths::{folder_of, join};
 use crate::base::yaml::TextOr;
+use crate::model::fingerprint;
 use crate::source::project::Project;
 
 pub struct Sources {
@@ -41,7 +42,7 @@ impl Cache {
             })
             .collect::<Result<Vec<_>>>()?;
         let files = if config.source.is_some() { read(project, &folders.remove(0), &folders)? } else { Vec::new() };
-        let sources = Arc::new(Sources { digest: digest(&files), files, folders });
+        let sources = Arc::new(Sources { digest: fingerprint::of_sources(&files), files, folders });
         cache.insert(key, Arc::clone(&sources));
         Ok(sources)
     }
@@ -87,19 +88,4 @@ fn includes(file: &Arc<Source>) -> impl Iterator<Item = (&str, Span)> {
         let start = end - rest.len() + 1;
         Some((name, file.span(start..start + name.len())))
     })
-}
-
-/// A blank line counts only where it ends a continued one.
-fn digest(files: &[Arc<Source>]) -> blake3::Hash {
-    let mut digest = blake3::Hasher::new();
-    for file in files {
-        let mut continued = false;
-        for line in file.tidy_lines(0..file.text.len()) {
-            if std::mem::replace(&mut continued, line.ends_with('\\')) || !line.is_empty() {
-                digest.update(line.as_bytes()).update(b"\n");
-            }
-        }
-        digest.update(b"\0");
-    }
-    digest.finalize()
 }

@@ -238,7 +238,7 @@ impl Code {
 
 fn reference_kernels(run: &Run) -> impl Iterator<Item = (&str, &Launch)> {
     run.spec.checks.iter().filter_map(|check| match &check.reference {
-        Reference::Kernel(launch) => Some((&*check.output, launch)),
+        Reference::Kernel { launch, .. } => Some((&*check.output, launch)),
         _ => None,
     })
 }
@@ -254,7 +254,9 @@ pub struct Builds {
 impl Builds {
     /// Without a GPU, the run's own range decides what it is compiled for.
     pub fn code(&mut self, run: &Run, compute: Option<Compute>) -> Code {
-        let spec::Program::Cuda { defines, options, packages, launches } = &run.spec.program else {
+        let spec::Program::Cuda { compilation: spec::Compilation { defines, options, packages, .. }, launches } =
+            &run.spec.program
+        else {
             return Code::default();
         };
         let nearest = || [Some(USUAL), run.compute.0, run.compute.1].into_iter().flatten().find(|&c| run.supports(c));

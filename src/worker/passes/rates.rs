@@ -69,7 +69,7 @@ mod tests {
         if let Data::Buffer(buffer) = &mut args[0].data {
             buffer.role = Role::Output;
         }
-        let spec = Spec { program: Program::Copy, args, checks: vec![], work, l2 };
+        let spec = Spec { work, l2, ..Spec::new(Program::Copy, args) };
         let mut metrics = Metrics { time: 1.0, ..Metrics::default() };
         add(&mut metrics, &spec, &Limits { bandwidth: Some(500.0), flops: Some(500.0) }, l2_bytes).ok()?;
         metrics.of_peak

@@ -237,8 +237,14 @@ pub mod tests {
 
     pub fn input(name: &str, ty: &str, shape: &[u64], fill: &str) -> Arg {
         let fill = Some(parse(fill).map_or(Fill::Uniform(-1.0, 1.0), Fill::Expression));
-        let buffer =
-            Buffer { shape: shape.to_vec(), role: Role::Input, fill, memory: Memory::Device, tensor_map: None };
+        let buffer = Buffer {
+            shape: shape.to_vec(),
+            role: Role::Input,
+            fill,
+            memory: Memory::Device,
+            tensor_map: None,
+            unit: String::new(),
+        };
         Arg { name: name.to_owned(), ty: Type::named(ty).unwrap(), data: Data::Buffer(buffer) }
     }
 

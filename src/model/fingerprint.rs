@@ -1,0 +1,280 @@
+//! The two digests under which a record is stored: a run's id, and its fingerprint.
+//!
+//! Stored records and seals rest on the exact text that is hashed here, so no release may change it. A key that the
+//! first release lacked is written only where it is used. `tests/fixtures/every-kind-1` pins the results.
+
+use std::sync::Arc;
+
+use super::spec::*;
+use super::{Params, slug};
+use crate::base::diag::Source;
+use crate::base::types::{Lane, Type};
+
+/// Names the run of a kernel with these parameters, whatever its source says.
+pub fn run_id(kernel: &str, params: &Params) -> String {
+    let mut digest = blake3::Hasher::new();
+    digest.update(kernel.as_bytes());
+    for (name, value) in params {
+        digest.update(format!("\0{name}\0{value}").as_bytes());
+    }
+    format!("{:.40}-{:.12}", slug(kernel), digest.finalize().to_hex())
+}
+
+/// Covers all that decides a run's result. `files` is the digest of the files that it uses.
+pub fn of(spec: &Spec, files: &blake3::Hash) -> String {
+    let mut digest = blake3::Hasher::new();
+    digest.update(encode(spec).as_bytes()).update(files.as_bytes());
+    format!("{:.32}", digest.finalize().to_hex())
+}
+
+/// The digest of CUDA source files. A blank line counts only where it ends a continued one.
+pub fn of_sources(files: &[Arc<Source>]) -> blake3::Hash {
+    let mut digest = blake3::Hasher::new();
+    for file in files {
+        let mut continued = false;
+        for line in file.tidy_lines(0..file.text.len()) {
+            if continued || !line.is_empty() {
+                digest.update(line.as_bytes()).update(b"\n");
+            }
+            continued = line.ends_with('\\');
+        }
+        digest.update(b"\0");
+    }
+    digest.finalize()
+}
+
+/// A JSON object, whose keys keep the order in which they are added.
+#[derive(Default)]
+struct Object(Vec<String>);
+
+impl Object {
+    fn with(mut self, key: &str, json: String) -> Self {
+        self.0.push(format!("{}:{json}", plain(key)));
+        self
+    }
+
+    fn with_some(self, key: &str, json: Option<String>) -> Self {
+        match json {
+            Some(json) => self.with(key, json),
+            None => self,
+        }
+    }
+
+    fn end(self) -> String {
+        format!("{{{}}}", self.0.join(","))
+    }
+}
+
+fn object() -> Object {
+    Object::default()
+}
+
+/// An object with one key, which says what kind of thing it holds.
+fn tagged(kind: &str, json: String) -> String {
+    object().with(kind, json).end()
+}
+
+/// Text, a number or a truth value; or a list or a map of those. None of glossgen's own types may come here.
+fn plain(value: &(impl serde::Serialize + ?Sized)) -> String {
+    serde_json::to_string(value).expect("text and numbers make JSON")
+}
+
+fn list<T>(items: &[T], encode: impl Fn(&T) -> String) -> String {
+    format!("[{}]", items.iter().map(encode).collect::<Vec<_>>().join(","))
+}
+
+/// A list that is left out where it is empty.
+fn list_if_any<T>(items: &[T], encode: impl Fn(&T) -> String) -> Option<String> {
+    (!items.is_empty()).then(|| list(items, encode))
+}
+
+// Each function below names every field of its type, so that a new field cannot be forgotten.
+
+fn encode(
+    Spec { program: code, args, structs, checks, work: done, l2, counters, wall_time, sustain_seconds }: &Spec,
+) -> String {
+    let l2 = match l2 {
+        L2::Cold => "cold",
+        L2::Warm => "warm",
+    };
+    object()
+        .with("program", program(code))
+        .with("args", list(args, arg))
+        .with("checks", list(checks, check))
+        .with("work", work(done))
+        .with("l2", plain(l2))
+        .with_some("structs", list_if_any(structs, |Struct { name, fields }| plain(&(name, fields))))
+        .with_some("counters", list_if_any(counters, |Counter { name, metric, unit: _ }| plain(&(name, metric))))
+        .with_some("wall_time", wall_time.then(|| plain(&true)))
+        .with_some("sustain", sustain_seconds.as_ref().map(plain))
+        .end()
+}
+
+fn program(program: &Program) -> String {
+    match program {
+        Program::Cuda { compilation: how, launches } => {
+            tagged("cuda", compilation(how).with("launches", list(launches, launch)).end())
+        }
+        Program::Cpp { compilation: how, function } => {
+            tagged("cpp", compilation(how).with("function", host_function(function)).end())
+        }
+        Program::Python(function) => tagged("python", host_function(function)),
+        Program::Command(Command { prepare, words, expect, readings }) => {
+            let readings = list(readings, |PrintedReading { name, pattern, unit }| plain(&(name, pattern, unit)));
+            tagged("command", object().with("words", plain(&(prepare, words, expect))).with("readings", readings).end())
+        }
+        Program::CublasGemm(Cublas { compute, transpose_b }) => {
+            let compute = match compute {
+                CublasCompute::Fp16 => "fp16",
+                CublasCompute::Fp32 => "fp32",
+                CublasCompute::Tf32 => "tf32",
+                CublasCompute::Fp64 => "fp64",
+            };
+            tagged(
+                "cublas_gemm",
+                object().with("compute", plain(compute)).with("transpose_b", plain(transpose_b)).end(),
+            )
+        }
+        Program::Copy => plain("copy"),
+    }
+}
+
+fn compilation(Compilation { compiler, defines, options, packages, link }: &Compilation) -> Object {
+    object()
+        .with("defines", plain(defines))
+        .with("options", plain(options))
+        .with("packages", plain(packages))
+        .with_some("compiler", other_compiler(*compiler))
+        .with_some("link", list_if_any(link, plain))
+}
+
+fn other_compiler(compiler: Compiler) -> Option<String> {
+    match compiler {
+        Compiler::Nvrtc => None,
+        Compiler::Nvcc => Some(plain("nvcc")),
+    }
+}
+
+fn host_function(HostFunction { source, name, setup, args }: &HostFunction) -> String {
+    plain(&(source, name, setup, args))
+}
+
+fn launch(Launch { function, grid, block, cluster, shared_memory, args, repeat, cooperative }: &Launch) -> String {
+    object()
+        .with("function", plain(function))
+        .with("grid", plain(grid))
+        .with("block", plain(block))
+        .with_some("cluster", cluster.as_ref().map(plain))
+        .with("shared_memory", plain(shared_memory))
+        .with("args", plain(args))
+        .with("repeat", plain(repeat))
+        .with_some("cooperative", cooperative.then(|| plain(&true)))
+        .end()
+}
+
+fn arg(Arg { name, ty, data }: &Arg) -> String {
+    let data = match data {
+        Data::Scalar(value) => tagged("scalar", plain(value)),
+        Data::Buffer(own) => tagged("buffer", buffer(own)),
+    };
+    object().with("name", plain(name)).with("type", number_type(*ty)).with("data", data).end()
+}
+
+fn number_type(Type { lane, lanes }: Type) -> String {
+    let lane = match lane {
+        Lane::DoubleDouble => "double_double",
+        Lane::F64 => "f64",
+        Lane::F32 => "f32",
+        Lane::F16 => "f16",
+        Lane::Bf16 => "bf16",
+        Lane::E4m3 => "e4m3",
+        Lane::E5m2 => "e5m2",
+        Lane::I8 => "i8",
+        Lane::U8 => "u8",
+        Lane::I16 => "i16",
+        Lane::U16 => "u16",
+        Lane::I32 => "i32",
+        Lane::U32 => "u32",
+        Lane::I64 => "i64",
+        Lane::U64 => "u64",
+    };
+    object().with("lane", plain(lane)).with("lanes", plain(&lanes)).end()
+}
+
+fn buffer(Buffer { shape, role, fill: filled, memory, tensor_map, unit }: &Buffer) -> String {
+    let role = match role {
+        Role::Input => "input",
+        Role::Output => "output",
+        Role::Inout => "inout",
+        Role::Scratch => "scratch",
+        Role::Reading => "reading",
+    };
+    let memory = match memory {
+        Memory::Device => "device",
+        Memory::Pinned => "pinned",
+        Memory::Pageable => "pageable",
+        Memory::Constant => "constant",
+    };
+    let map = |TensorMap { tile, swizzle }: &_| object().with("box", plain(tile)).with("swizzle", plain(swizzle)).end();
+    object()
+        .with("shape", plain(shape))
+        .with("role", plain(role))
+        .with_some("fill", filled.as_ref().map(fill))
+        .with("memory", plain(memory))
+        .with_some("tensor_map", tensor_map.as_ref().map(map))
+        .with_some("unit", (!unit.is_empty()).then(|| plain(unit)))
+        .end()
+}
+
+fn fill(fill: &Fill) -> String {
+    match fill {
+        Fill::Uniform(low, high) => tagged("uniform", plain(&(low, high))),
+        Fill::Integers(low, high) => tagged("integers", plain(&(low, high))),
+        Fill::Expression(expression) => tagged("expression", plain(&expression.to_string())),
+    }
+}
+
+fn check(Check { output, reference: truth, atol, rtol, unrounded_inputs, overflow_expected }: &Check) -> String {
+    object()
+        .with("output", plain(output))
+        .with("reference", reference(truth))
+        .with("atol", plain(atol))
+        .with("rtol", plain(rtol))
+        .with("unrounded_inputs", plain(unrounded_inputs))
+        .with("overflow_expected", plain(overflow_expected))
+        .end()
+}
+
+fn reference(reference: &Reference) -> String {
+    match reference {
+        Reference::Constant { high, low } => {
+            tagged("constant", object().with("high", plain(high)).with("low", plain(low)).end())
+        }
+        Reference::Expression(expression) => tagged("expression", plain(&expression.to_string())),
+        Reference::Kernel { source: _, compiler, launch: own } => {
+            object().with("kernel", launch(own)).with_some("compiler", other_compiler(*compiler)).end()
+        }
+        Reference::Python(function) => tagged("python", host_function(function)),
+    }
+}
+
+fn work(Work { flops, bytes, pipe, apparent }: &Work) -> String {
+    let pipe = pipe.map(|pipe| match pipe {
+        Pipe::Fp64 => "fp64",
+        Pipe::Fp32 => "fp32",
+        Pipe::Fp16 => "fp16",
+        Pipe::Bf16 => "bf16",
+        Pipe::TensorFp64 => "tensor_fp64",
+        Pipe::TensorTf32 => "tensor_tf32",
+        Pipe::TensorFp16 => "tensor_fp16",
+        Pipe::TensorBf16 => "tensor_bf16",
+        Pipe::TensorFp8 => "tensor_fp8",
+        Pipe::TensorInt8 => "tensor_int8",
+    });
+    object()
+        .with_some("flops", flops.as_ref().map(plain))
+        .with_some("bytes", bytes.as_ref().map(plain))
+        .with_some("pipe", pipe.map(plain))
+        .with("apparent", plain(apparent))
+        .end()
+}
