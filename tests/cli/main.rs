@@ -18,5 +18,6 @@ mod scripted;
 mod search;
 mod serve;
 mod sign_off;
+mod stand_in;
 mod values;
 mod verify;
