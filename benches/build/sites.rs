@@ -4,6 +4,7 @@ use std::path::Path;
 
 use glossgen::evidence::records;
 use glossgen::glossary::{Glossary, Scope};
+use glossgen::model::Metric;
 use glossgen::source::project::Project;
 
 use crate::prose::{Prose, capitalised};
@@ -100,14 +101,15 @@ pub fn finish(root: &Path) {
     let (gpu, mut rng) = (support::gpu("Test GPU"), fastrand::Rng::with_seed(7));
     for run in &Glossary::load(Project::open(Some(root)).unwrap(), Scope::Everything).plan.runs {
         let mut record = support::record(run, &gpu);
-        let (metrics, scatter) = (&mut record.metrics, 1.0 + rng.f64() / 10.0);
-        (metrics.time, metrics.noise) = (metrics.time * scatter, metrics.noise * scatter);
-        for figure in [&mut metrics.flops, &mut metrics.bandwidth, &mut metrics.of_peak, &mut metrics.max_error] {
-            *figure = figure.map(|figure| figure / scatter);
+        let scatter = 1.0 + rng.f64() / 10.0;
+        let time = record.readings.get(&Metric::Time).unwrap() * scatter;
+        record.readings.set_with_noise(Metric::Time, time, 0.005 * scatter);
+        for metric in [Metric::Flops, Metric::Bandwidth, Metric::OfPeak, Metric::MaxError] {
+            support::scale(&mut record, metric, 1.0 / scatter);
         }
-        record.metrics.sass = Some(OPCODES.split(' ').map(str::to_owned).zip(1..).collect());
+        record.readings.sass = Some(OPCODES.split(' ').map(str::to_owned).zip(1..).collect());
         record.samples.count = 200;
-        record.samples.quantiles = (0..21).map(|rank| record.metrics.time * (0.99 + f64::from(rank) / 1e3)).collect();
+        record.samples.quantiles = (0..21).map(|rank| time * (0.99 + f64::from(rank) / 1e3)).collect();
         write(root, &records::path(&gpu.id(), run), records::encode(&record));
     }
     timing::once(&timing::glossgen(root, "sign content --as reviewer --name Tester"));

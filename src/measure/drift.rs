@@ -20,10 +20,10 @@ pub fn rerun(glossary: &Glossary, fleet: &Fleet, gpu: &Gpu, mut rows: Vec<&mut R
     let tolerances = tolerances(glossary);
     let allowed = |row: &Row| {
         let recorded = row.recorded.as_ref().filter(|record| record.fingerprint == plan.runs[row.run].fingerprint)?;
-        tolerances[row.run].iter().map(|tolerance| tolerance.allowed(recorded.metrics.time)).reduce(f64::min)
+        tolerances[row.run].iter().map(|tolerance| tolerance.allowed(time(recorded))).reduce(f64::min)
     };
     let side = |row: &Row| {
-        let difference = row.now.as_ref()?.metrics.time - row.recorded.as_ref()?.metrics.time;
+        let difference = time(row.now.as_ref()?) - time(row.recorded.as_ref()?);
         Some(if difference.abs() > allowed(row)? { difference.total_cmp(&0.0) } else { Ordering::Equal })
     };
     run("rerunning", fleet, gpu, plan, rows.iter_mut().map(|row| &mut **row));
@@ -68,8 +68,12 @@ pub fn rerun(glossary: &Glossary, fleet: &Fleet, gpu: &Gpu, mut rows: Vec<&mut R
     }
 }
 
+fn time(record: &Record) -> f64 {
+    record.readings.get(&Metric::Time).unwrap_or(0.0)
+}
+
 pub fn lacks_opcodes(recorded: &Record, now: &Record) -> bool {
-    recorded.metrics.sass.is_some() && now.metrics.sass.is_none()
+    recorded.readings.sass.is_some() && now.readings.sass.is_none()
 }
 
 fn run<'a>(verb: &str, fleet: &Fleet, gpu: &Gpu, plan: &Plan, rows: impl Iterator<Item = &'a mut Row>) {
@@ -88,7 +92,7 @@ fn tolerances(glossary: &Glossary) -> Vec<Vec<Tolerance>> {
 }
 
 fn times(recorded: &Record, now: &Record) -> String {
-    let [before, after] = [recorded, now].map(|record| Metric::Time.print(record.metrics.time, 0.0));
+    let [before, after] = [recorded, now].map(|record| Metric::Time.print(time(record), 0.0));
     format!("it took {after} against a recorded {before}")
 }
 
@@ -101,20 +105,17 @@ fn circumstances(recorded: &Record, now: &Record) -> String {
 
 /// How the compiler and the libraries differ, if they do.
 fn toolchains(recorded: &Record, now: &Record) -> Option<String> {
-    let [before, after] = [recorded, now].map(|record| {
-        let libraries = record.toolchain.libraries.iter().map(|(name, version)| format!("{name} {version}"));
-        record.toolchain.compiler.iter().cloned().chain(libraries).collect::<Vec<_>>().join(" with ")
-    });
+    let [before, after] = [recorded, now].map(|record| record.toolchain.versions().collect::<Vec<_>>().join(" with "));
     (before != after).then(|| format!("{before} then, and {after} now"))
 }
 
 /// The figures, of those that no noise moves, that are not as recorded.
 fn differences(recorded: &Record, now: &Record) -> Vec<String> {
-    let (before, after) = (&recorded.metrics, &now.metrics);
+    let (before, after) = (&recorded.readings, &now.readings);
     let opcodes: BTreeSet<&String> = before.sass.iter().chain(&after.sass).flat_map(|sass| sass.keys()).collect();
     let counts = [Metric::Registers, Metric::SharedMemory, Metric::LocalMemory];
     let counts = counts.into_iter().chain(opcodes.into_iter().cloned().map(Metric::Sass));
-    let repeatable = before.deterministic == Some(true) && after.deterministic == Some(true);
+    let repeatable = [before, after].iter().all(|readings| readings.get(&Metric::Deterministic) == Some(1.0));
     let errors = [Metric::MaxError, Metric::RmsError, Metric::Value, Metric::Overflows];
     let differs = |metric: Metric| {
         let (a, b) = (before.get(&metric)?, after.get(&metric)?);

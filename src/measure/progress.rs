@@ -4,7 +4,6 @@ use anstream::eprintln;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::table::harmless;
-use crate::model::Metric;
 use crate::model::outcome::Outcome;
 use crate::model::spec::Run;
 
@@ -24,7 +23,10 @@ impl Progress {
 
     pub fn step(&self, run: &Run, outcome: &Outcome) {
         let result = match outcome {
-            Outcome::Measured(record) => Metric::Time.print(record.metrics.time, record.metrics.noise),
+            Outcome::Measured(record) => {
+                let headline = record.readings.headline().and_then(|metric| record.readings.print(metric));
+                headline.unwrap_or_else(|| "passed".to_owned())
+            }
             Outcome::Failed(_) => "failed".to_owned(),
             Outcome::Unchecked(_) => "not measured".to_owned(),
         };

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::shard;
 use crate::base::diag::{Diagnostic, Level};
 use crate::evidence::records::Slot;
-use crate::model::Record;
+use crate::model::{Metric, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -78,6 +78,9 @@ impl Row {
 
     /// The time now over the recorded one, less 1.
     pub fn change(&self) -> Option<f64> {
-        Some(self.now.as_ref()?.metrics.time / self.recorded.as_ref()?.metrics.time - 1.0)
+        Some(
+            self.now.as_ref()?.readings.get(&Metric::Time)? / self.recorded.as_ref()?.readings.get(&Metric::Time)?
+                - 1.0,
+        )
     }
 }

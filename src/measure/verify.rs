@@ -106,7 +106,7 @@ impl Selection {
             let Some(mut now) = row.now.clone() else { continue };
             if let Some(recorded) = row.recorded.as_ref().filter(|recorded| drift::lacks_opcodes(recorded, &now)) {
                 // The entry is not at fault for quoting counts that this machine cannot take.
-                now.metrics.sass.clone_from(&recorded.metrics.sass);
+                now.readings.sass.clone_from(&recorded.readings.sass);
                 without_opcodes.insert(row.run);
             }
             glossary.records.suppose(row.run, now);

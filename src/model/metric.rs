@@ -1,50 +1,8 @@
-//! What a run measures.
+//! The names of readings, and the one table that gives each built-in its unit, label and drift rule.
 
-use std::collections::BTreeMap;
+use crate::base::units::{Dimension, Quantity, Style, Unit};
 
-use serde::{Deserialize, Serialize};
-
-use crate::base::units::{Dimension, Quantity, Style};
-
-/// A run's figures, in SI base units. A figure that does not apply to the run is absent.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Metrics {
-    pub time: f64,
-    /// The relative half-width of the time's 95% interval.
-    pub noise: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub flops: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub bandwidth: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub of_peak: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub registers: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shared_memory: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub local_memory: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub occupancy: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_error: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rms_error: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gate: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub digits: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub value: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub overflows: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub deterministic: Option<bool>,
-    /// How often each opcode, without its modifiers, stands in the machine code. Absent without a disassembler.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sass: Option<BTreeMap<String, u32>>,
-}
-
+/// Names a reading. The order is that of records and evidence pages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Metric {
     Time,
@@ -64,32 +22,83 @@ pub enum Metric {
     Value,
     Overflows,
     Deterministic,
+    WallTime,
+    SustainedTime,
+    SustainedFlops,
+    Power,
+    /// Of one launch.
+    Energy,
+    Clock,
+    /// One that the site names: a counter, a number that the code gives, or a reported figure.
+    Own(Box<(String, Unit)>),
+    /// How often an opcode, without its modifiers, appears in the machine code.
     Sass(String),
 }
 
-/// Each metric's name and its column heading.
-const NAMES: &[(Metric, &str, &str)] = &[
-    (Metric::Time, "time", "Time"),
-    (Metric::Noise, "noise", "Noise"),
-    (Metric::Flops, "flops", "Throughput"),
-    (Metric::Bandwidth, "bandwidth", "Bandwidth"),
-    (Metric::Intensity, "intensity", "Intensity"),
-    (Metric::OfPeak, "of_peak", "Of peak"),
-    (Metric::Registers, "registers", "Registers"),
-    (Metric::SharedMemory, "shared_memory", "Shared memory"),
-    (Metric::LocalMemory, "local_memory", "Local memory"),
-    (Metric::Occupancy, "occupancy", "Occupancy"),
-    (Metric::MaxError, "max_error", "Max error"),
-    (Metric::RmsError, "rms_error", "RMS error"),
-    (Metric::Gate, "gate", "Of tolerance"),
-    (Metric::Digits, "digits", "Correct digits"),
-    (Metric::Value, "value", "Value"),
-    (Metric::Overflows, "overflows", "Overflows"),
-    (Metric::Deterministic, "deterministic", "Same bits"),
+/// How `verify` compares a reading with its record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Drift {
+    /// It may move by the tolerance's share or by its time.
+    Time,
+    /// It may move by the tolerance's share, and always by this one.
+    Share(f64),
+    /// It divides work by this time, and may move as that does.
+    Rate(&'static Metric),
+    /// The compiler decides it.
+    Exact,
+    /// It comes from the outputs, and is the same as long as they are.
+    Output,
+    /// It describes other readings.
+    NotCompared,
+}
+
+struct BuiltIn {
+    metric: Metric,
+    name: &'static str,
+    /// Its column heading.
+    label: &'static str,
+    unit: Unit,
+    drift: Drift,
+}
+
+const fn row(metric: Metric, name: &'static str, label: &'static str, unit: Unit, drift: Drift) -> BuiltIn {
+    BuiltIn { metric, name, label, unit, drift }
+}
+
+const SECONDS: Unit = Unit::of(Dimension::TIME);
+const BYTES: Unit = Unit::of(Dimension::BYTES);
+const FLOPS: Unit = Unit::of(Dimension::FLOPS);
+const BY_TIME: Drift = Drift::Rate(&Metric::Time);
+
+static BUILT_INS: &[BuiltIn] = &[
+    row(Metric::Time, "time", "Time", SECONDS, Drift::Time),
+    row(Metric::Noise, "noise", "Noise", Unit::SHARE, Drift::NotCompared),
+    row(Metric::Flops, "flops", "Throughput", FLOPS, BY_TIME),
+    row(Metric::Bandwidth, "bandwidth", "Bandwidth", Unit::of(Dimension::BANDWIDTH), BY_TIME),
+    row(Metric::Intensity, "intensity", "Intensity", Unit::of(Dimension::INTENSITY), Drift::Share(0.0)),
+    row(Metric::OfPeak, "of_peak", "Of peak", Unit::SHARE, BY_TIME),
+    row(Metric::Registers, "registers", "Registers", Unit::PLAIN, Drift::Exact),
+    row(Metric::SharedMemory, "shared_memory", "Shared memory", BYTES, Drift::Exact),
+    row(Metric::LocalMemory, "local_memory", "Local memory", BYTES, Drift::Exact),
+    row(Metric::Occupancy, "occupancy", "Occupancy", Unit::SHARE, Drift::Exact),
+    row(Metric::MaxError, "max_error", "Max error", Unit::PLAIN, Drift::Output),
+    row(Metric::RmsError, "rms_error", "RMS error", Unit::PLAIN, Drift::Output),
+    row(Metric::Gate, "gate", "Of tolerance", Unit::SHARE, Drift::Output),
+    row(Metric::Digits, "digits", "Correct digits", Unit::PLAIN, Drift::Output),
+    row(Metric::Value, "value", "Value", Unit::PLAIN, Drift::Output),
+    row(Metric::Overflows, "overflows", "Overflows", Unit::PLAIN, Drift::Output),
+    row(Metric::Deterministic, "deterministic", "Same bits", Unit::PLAIN, Drift::Output),
+    row(Metric::WallTime, "wall_time", "Wall time", SECONDS, Drift::Time),
+    // Under sustained load the power limit sets the pace, and chips of one model differ in the power that they draw.
+    row(Metric::SustainedTime, "sustained_time", "Sustained time", SECONDS, Drift::Share(0.1)),
+    row(Metric::SustainedFlops, "sustained_flops", "Sustained throughput", FLOPS, Drift::Rate(&Metric::SustainedTime)),
+    row(Metric::Power, "power", "Power", Unit::of(Dimension::POWER), Drift::Share(0.2)),
+    row(Metric::Energy, "energy", "Energy per launch", Unit::of(Dimension::ENERGY), Drift::Share(0.2)),
+    row(Metric::Clock, "clock", "Sustained clock", Unit::of(Dimension::FREQUENCY), Drift::Share(0.1)),
 ];
 
 impl Metric {
-    /// Reads `time` or `sass.HFMA2`, in any letter case.
+    /// Reads a built-in's name, such as `time` or `sass.HFMA2`, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         match name.split_once('.') {
             Some((sass, opcode))
@@ -97,61 +106,88 @@ impl Metric {
             {
                 Some(Self::Sass(opcode.to_ascii_uppercase()))
             }
-            _ => NAMES.iter().find(|(_, own, _)| own.eq_ignore_ascii_case(name)).map(|(metric, ..)| metric.clone()),
+            _ => BUILT_INS.iter().find(|row| row.name.eq_ignore_ascii_case(name)).map(|row| row.metric.clone()),
         }
     }
 
-    /// All but the opcode counts.
+    /// The metric of a reading with this name and unit: a built-in if both are that built-in's.
+    pub fn of(name: &str, unit: Unit) -> Self {
+        let is_same = |row: &&BuiltIn| row.name.eq_ignore_ascii_case(name) && row.unit.dimension == unit.dimension;
+        match BUILT_INS.iter().find(is_same) {
+            Some(row) => row.metric.clone(),
+            None => Self::Own(Box::new((name.to_owned(), unit))),
+        }
+    }
+
+    /// The built-ins, but for the opcode counts.
     pub fn all() -> impl Iterator<Item = Self> {
-        NAMES.iter().map(|(metric, ..)| metric.clone())
+        BUILT_INS.iter().map(|row| row.metric.clone())
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
-        NAMES.iter().map(|(_, name, _)| *name)
+        BUILT_INS.iter().map(|row| row.name)
     }
 
-    fn row(&self) -> &'static (Self, &'static str, &'static str) {
-        NAMES.iter().find(|(metric, ..)| metric == self).expect("every metric but an opcode count has a row")
+    /// Whether the first release had it. Only those names win over a parameter's.
+    pub fn hides_parameter(&self) -> bool {
+        *self <= Self::Deterministic || matches!(self, Self::Sass(_))
+    }
+
+    fn row(&self) -> &'static BuiltIn {
+        BUILT_INS.iter().find(|row| row.metric == *self).expect("every built-in has a row")
     }
 
     /// Its column heading.
     pub fn label(&self) -> &str {
-        if let Self::Sass(opcode) = self { opcode } else { self.row().2 }
+        match self {
+            Self::Own(own) => &own.0,
+            Self::Sass(opcode) => opcode,
+            _ => self.row().label,
+        }
+    }
+
+    pub fn unit(&self) -> Unit {
+        match self {
+            Self::Own(own) => own.1,
+            Self::Sass(_) => Unit::PLAIN,
+            _ => self.row().unit,
+        }
+    }
+
+    pub fn drift(&self) -> Drift {
+        match self {
+            Self::Own(_) => Drift::Share(0.0),
+            Self::Sass(_) => Drift::Exact,
+            _ => self.row().drift,
+        }
     }
 
     pub fn dimension(&self) -> Dimension {
-        match self {
-            Self::Time => Dimension::TIME,
-            Self::Flops => Dimension::FLOPS,
-            Self::Bandwidth => Dimension::BANDWIDTH,
-            Self::Intensity => Dimension::INTENSITY,
-            Self::SharedMemory | Self::LocalMemory => Dimension::BYTES,
-            _ => Dimension::NONE,
-        }
+        self.unit().dimension
     }
 
     /// Whether it prints as a percentage.
     pub fn is_share(&self) -> bool {
-        matches!(self, Self::Noise | Self::OfPeak | Self::Occupancy | Self::Gate)
+        self.unit().is_share
     }
 
     /// Whether it comes from the time, and so shares its noise.
     pub fn is_timed(&self) -> bool {
-        matches!(self, Self::Time | Self::Flops | Self::Bandwidth | Self::OfPeak)
+        *self == Self::Time || self.drift() == BY_TIME
     }
 
-    /// Whether it divides declared work by the time.
+    /// Whether it divides declared work by a time.
     pub fn is_rate(&self) -> bool {
-        matches!(self, Self::Flops | Self::Bandwidth | Self::OfPeak)
+        matches!(self.drift(), Drift::Rate(_))
     }
 
-    /// A value of this metric as a table shows it, for a run whose time has the given noise.
+    /// A value of this metric as a table shows it, given the relative half-width of its interval.
     pub fn print(&self, value: f64, noise: f64) -> String {
         let style = match self {
             Self::Deterministic => return if value == 0.0 { "no" } else { "yes" }.to_owned(),
             Self::Noise => Style { digits: 2, ..Style::EXACT },
             Self::Value => Style { digits: 17, ..Style::EXACT },
-            _ if self.is_timed() => Style::for_noise(noise),
+            _ if self.is_timed() || noise > 0.0 => Style::for_noise(noise),
             _ => Style::EXACT,
         };
         Quantity::new(value, self.dimension()).print(Style { percent: self.is_share(), ..style })
@@ -160,36 +196,10 @@ impl Metric {
 
 impl std::fmt::Display for Metric {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        if let Self::Sass(opcode) = self { write!(f, "sass.{opcode}") } else { f.write_str(self.row().1) }
-    }
-}
-
-impl Metrics {
-    pub fn get(&self, metric: &Metric) -> Option<f64> {
-        match metric {
-            Metric::Time => Some(self.time),
-            Metric::Noise => Some(self.noise),
-            Metric::Flops => self.flops,
-            Metric::Bandwidth => self.bandwidth,
-            Metric::Intensity => Some(self.flops? / self.bandwidth?),
-            Metric::OfPeak => self.of_peak,
-            Metric::Registers => self.registers.map(f64::from),
-            Metric::SharedMemory => self.shared_memory.map(f64::from),
-            Metric::LocalMemory => self.local_memory.map(f64::from),
-            Metric::Occupancy => self.occupancy,
-            Metric::MaxError => self.max_error,
-            Metric::RmsError => self.rms_error,
-            Metric::Gate => self.gate,
-            Metric::Digits => self.digits,
-            Metric::Value => self.value,
-            Metric::Overflows => self.overflows.map(|count| count as f64),
-            Metric::Deterministic => self.deterministic.map(f64::from),
-            Metric::Sass(opcode) => self.sass.as_ref().map(|counts| counts.get(opcode).copied().unwrap_or(0).into()),
+        match self {
+            Self::Own(own) => f.write_str(&own.0),
+            Self::Sass(opcode) => write!(f, "sass.{opcode}"),
+            _ => f.write_str(self.row().name),
         }
-    }
-
-    /// A metric as a table shows it.
-    pub fn print(&self, metric: &Metric) -> Option<String> {
-        self.get(metric).map(|value| metric.print(value, self.noise))
     }
 }

@@ -6,13 +6,15 @@ mod metric;
 mod opcodes;
 pub mod outcome;
 mod param;
+mod readings;
 mod record;
 pub mod spec;
 
 pub use gpu::{Compute, Gpu};
-pub use metric::{Metric, Metrics};
+pub use metric::{Drift, Metric};
 pub use opcodes::opcodes;
 pub use param::{Param, Params};
+pub use readings::{Flat, Reading, Readings};
 pub use record::*;
 
 /// Lower-case letters and digits, with one `-` in place of each stretch of anything else.

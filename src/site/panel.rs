@@ -152,14 +152,13 @@ fn columns<'a>(panel: &'a resolve::Panel) -> Vec<&'a Metric> {
 
 /// A figure as tables show it.
 pub fn cell(record: &Record, metric: &Metric) -> Option<String> {
-    record.metrics.print(metric).map(|text| if *metric == Metric::Noise { format!("±{text}") } else { text })
+    record.readings.print(metric).map(|text| if *metric == Metric::Noise { format!("±{text}") } else { text })
 }
 
 pub fn tools<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<String> {
-    let tools = text::distinct(records.map(|record| &record.toolchain)).into_iter().flat_map(|toolchain| {
-        let libraries = toolchain.libraries.iter().map(|(name, version)| format!("{name} {version}"));
-        [format!("driver {}", toolchain.driver)].into_iter().chain(toolchain.compiler.clone()).chain(libraries)
-    });
+    let tools = text::distinct(records.map(|record| &record.toolchain))
+        .into_iter()
+        .flat_map(|toolchain| [format!("driver {}", toolchain.driver)].into_iter().chain(toolchain.versions()));
     text::distinct(tools)
 }
 

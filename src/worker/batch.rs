@@ -100,7 +100,7 @@ impl Reporter {
         let (records, received) = mpsc::channel::<(_, Record, Option<Arc<Build>>)>();
         let thread = thread::spawn(move || {
             for (index, mut record, build) in received {
-                record.metrics.sass = build.and_then(|build| build.opcodes().cloned());
+                record.readings.sass = build.and_then(|build| build.opcodes().cloned());
                 Event::Done(index, Outcome::Measured(Box::new(record))).send();
             }
         });

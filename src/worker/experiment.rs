@@ -21,7 +21,7 @@ use crate::base::types::Lane;
 use crate::cuda::limits;
 use crate::model::outcome::{Failure, Outcome};
 use crate::model::spec::{L2, Memory, Program, Reference, Run};
-use crate::model::{Clocks, Limits, Metrics, Record, Toolchain};
+use crate::model::{Clocks, History, Limits, Metric, Readings, Record, Toolchain};
 
 /// After the samples, launches are repeated and compared this often, or for this long if that comes first.
 const REPEATS: (usize, Duration) = (16, Duration::from_millis(3));
@@ -107,12 +107,14 @@ impl<'a> Experiment<'a> {
         }
         buffers.check_guards("the kernel")?;
 
-        metrics.deterministic = (!first.is_empty()).then_some(deterministic);
+        if !first.is_empty() {
+            metrics.set(Metric::Deterministic, deterministic.into());
+        }
         if let Some(resources) = workload.resources(station)? {
-            metrics.registers = Some(resources.registers);
-            metrics.shared_memory = Some(resources.shared_memory);
-            metrics.local_memory = Some(resources.local_memory);
-            metrics.occupancy = Some(resources.occupancy);
+            metrics.set(Metric::Registers, resources.registers.into());
+            metrics.set(Metric::SharedMemory, resources.shared_memory.into());
+            metrics.set(Metric::LocalMemory, resources.local_memory.into());
+            metrics.set(Metric::Occupancy, resources.occupancy);
         }
         cost += started.elapsed().as_secs_f64();
         self.record(station, metrics, timing, [timing_seconds, cost])
@@ -155,7 +157,7 @@ impl<'a> Experiment<'a> {
     }
 
     /// Brings the outputs to the host piece by piece, and judges them.
-    fn compare(&self, station: &Station, buffers: &Buffers, truths: &[Truth]) -> Result<Metrics> {
+    fn compare(&self, station: &Station, buffers: &Buffers, truths: &[Truth]) -> Result<Readings> {
         let mut staging = station.staging.borrow_mut();
         let mut outputs = Vec::new();
         for (check, truth) in self.run.spec.checks.iter().zip(truths) {
@@ -215,7 +217,7 @@ impl<'a> Experiment<'a> {
         Err(Failure::new("another process is using the GPU").hint(hint).unchecked())
     }
 
-    fn record(&self, station: &Station, mut metrics: Metrics, timing: Timing, seconds: [f64; 2]) -> Result<Record> {
+    fn record(&self, station: &Station, mut metrics: Readings, timing: Timing, seconds: [f64; 2]) -> Result<Record> {
         let (run, properties, sm_max) = (self.run, &station.context.properties, station.highest_clock());
         let limits = Limits {
             bandwidth: limits::bandwidth(properties).filter(|_| !rates::uses_host_memory(&run.spec)),
@@ -223,15 +225,18 @@ impl<'a> Experiment<'a> {
         };
         // Events give whole nanoseconds; further digits would be artefacts of the conversion.
         let tidy = |seconds: f64| (seconds * 1e9).round() / 1e9;
-        (metrics.time, metrics.noise) = (tidy(timing.median), (timing.noise * 1e6).ceil() / 1e6);
+        metrics.set_with_noise(Metric::Time, tidy(timing.median), (timing.noise * 1e6).ceil() / 1e6);
         rates::add(&mut metrics, &run.spec, &limits, properties.gpu.l2_bytes)?;
         let mut samples = timing.samples;
         samples.quantiles.iter_mut().for_each(|time| *time = tidy(*time));
 
         let binary = self.code.timed.as_ref().map(|build| build.binary()).transpose()?;
-        let mut libraries = binary.map(|binary| binary.libraries.clone()).unwrap_or_default();
+        let mut tools = binary.map(|binary| binary.libraries.clone()).unwrap_or_default();
+        if let Some((name, version)) = binary.and_then(|binary| binary.compiler.split_once(' ')) {
+            tools.insert(name.to_owned(), version.to_owned());
+        }
         if let Program::CublasGemm(_) = run.spec.program {
-            libraries.extend(CUBLAS.iter().map(|library| ("cuBLAS".to_owned(), library.version.clone())));
+            tools.extend(CUBLAS.iter().map(|library| ("cuBLAS".to_owned(), library.version.clone())));
         }
         let [timing_seconds, cost_seconds] = [seconds[0], seconds[1] + binary.map_or(0.0, |binary| binary.seconds)]
             .map(|seconds| (seconds * 1e4).round() / 1e4);
@@ -241,23 +246,26 @@ impl<'a> Experiment<'a> {
             fingerprint: run.fingerprint.clone(),
             date: Utc::now().trunc_subsecs(0),
             gpu: properties.gpu.clone(),
+            machine: None,
             toolchain: Toolchain {
                 glossgen: env!("CARGO_PKG_VERSION").to_owned(),
                 driver: station::driver_version(),
-                compiler: binary.map(|binary| binary.compiler.clone()),
-                libraries,
+                tools,
             },
             method: sampler::method(),
+            includes_host: rates::launches(&run.spec) > super::code::workload::GATED_LAUNCHES
+                || run.spec.args.iter().filter_map(|arg| arg.buffer()).any(|buffer| buffer.memory == Memory::Pageable),
             clocks: Clocks {
                 sm: timing.clock.map(|clock| (clock / 1e6).round() * 1e6),
                 sm_max,
                 memory: properties.memory_clock,
             },
             limits,
-            metrics,
+            readings: metrics,
             samples,
             timing_seconds,
             cost_seconds,
+            history: History::default(),
         })
     }
 }

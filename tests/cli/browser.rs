@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use glossgen::model::Metric;
+
 use crate::support::Site;
 
 /// `BROWSER_TESTS` names the files to run, where not all should.
@@ -15,9 +17,9 @@ fn readers_can_use_the_site() {
         site.file(file.path().strip_prefix(&sample).unwrap().to_str().unwrap(), std::fs::read(file.path()).unwrap());
     }
     site.axpy().recorded().recorded_on("Slow Card", |record| {
-        record.metrics.time *= 3.0;
-        record.metrics.bandwidth = record.metrics.bandwidth.map(|rate| rate / 3.0);
-        record.metrics.flops = record.metrics.flops.map(|rate| rate / 3.0);
+        crate::support::scale(record, Metric::Time, 3.0);
+        crate::support::scale(record, Metric::Bandwidth, 1.0 / 3.0);
+        crate::support::scale(record, Metric::Flops, 1.0 / 3.0);
         record.samples.quantiles.iter_mut().for_each(|time| *time *= 3.0);
     });
     site.edit("content/unfinished.md", "n: 77", "n: 78");

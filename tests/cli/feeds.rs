@@ -1,5 +1,7 @@
 //! The files for machines.
 
+use glossgen::model::Metric;
+
 use crate::support::{SIGNED, Site};
 
 const BLOCK: &str = "```measured\nkernel: axpy\nruns: { wide: { type: double } }\nsweep: { n: [1000, 2000] }\n```";
@@ -57,7 +59,7 @@ fn a_preview_has_nothing_for_crawlers_and_a_site_without_an_address_no_sitemap()
 fn values_are_listed_by_entry_gpu_run_and_metric() {
     let site = hosted();
     site.axpy().entry("maths/axpy", BLOCK).entry("prose", "No figures.").recorded();
-    site.recorded_on("Other GPU", |record| record.metrics.time = 0.25);
+    site.recorded_on("Other GPU", |record| record.readings.set(Metric::Time, 0.25));
     site.recorded_on("Other GPU", |record| record.gpu.sm_count = 50).run("build").status(0);
     let values: serde_json::Value = serde_json::from_str(&site.read("public/values.json")).unwrap();
     assert_eq!(values.as_object().unwrap().keys().collect::<Vec<_>>(), ["maths/axpy"]);

@@ -11,6 +11,7 @@ mod measure;
 mod output;
 mod pages;
 mod properties;
+mod record_formats;
 mod records;
 mod saved_files;
 mod scaffold;

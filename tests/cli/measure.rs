@@ -8,6 +8,8 @@ use glossgen::measure::{self, Job, Machine, Replace};
 use glossgen::model::outcome::{Device, Failure, Outcome};
 use glossgen::model::spec::Run;
 
+use glossgen::model::Metric;
+
 use crate::scripted::{Scripted, dozen, is_double, pair};
 use crate::support::Site;
 
@@ -123,7 +125,7 @@ fn runs_that_are_compared_are_redone_under_one_compiler() {
     site.entry("b", "```measured\nkernel: axpy\nsweep: { n: [1048576, 64] }\n```");
     site.entry("apart", "```measured\nkernel: axpy\nparams: { n: 128 }\n```").recorded();
     site.edit("content/a.md", "type: double", "n: 512");
-    let newer = Scripted::new().changing(|record, _| record.toolchain.compiler = Some("NVRTC 14.0".into()));
+    let newer = Scripted::new().changing(|record, _| crate::support::compiled_by(record, "14.0"));
     newer.measure(&site).status(0).says("3 measured, 1 fresh");
     site.run("build --frozen").status(0);
 }
@@ -132,8 +134,11 @@ fn runs_that_are_compared_are_redone_under_one_compiler() {
 fn drifted_replaces_only_what_verify_would_fail() {
     let site = pair("");
     let before = site.recorded().tree("measurements");
-    let slower =
-        || Scripted::new().changing(|record, _| record.metrics.time *= if is_double(record) { 1.5 } else { 1.01 });
+    let slower = || {
+        Scripted::new().changing(|record, _| {
+            crate::support::scale(record, Metric::Time, if is_double(record) { 1.5 } else { 1.01 })
+        })
+    };
     slower().measure_replacing(&site, Replace::Drifted).status(0).says("1 measured, 1 ok");
     assert_eq!(site.tree("measurements").iter().filter(|(name, bytes)| before[*name] != **bytes).count(), 1);
     slower().verify(&site).status(0);
@@ -143,11 +148,11 @@ fn drifted_replaces_only_what_verify_would_fail() {
 fn an_edited_record_is_replaced_by_measure_alone_and_a_newer_one_never() {
     let site = pair("");
     let path = record_path(site.recorded());
-    site.edit(&path, "\"registers\": 16", "\"registers\": 8");
+    site.edit(&path, "\"value\": 16", "\"value\": 8");
     Scripted::new().refresh(&site, false);
     site.run("build --frozen").status(1).says("changed after it was measured");
     Scripted::new().measure(&site).status(0).says("1 measured");
-    let newer = site.edit(&path, "\"format\": 1", "\"format\": 99").read(&path);
+    let newer = site.edit(&path, "\"format\": 2", "\"format\": 99").read(&path);
     Scripted::new().measure_replacing(&site, Replace::All).status(3).says("newer glossgen");
     assert_eq!(site.read(&path), newer);
 }

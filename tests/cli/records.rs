@@ -52,7 +52,7 @@ fn entries_that_name_one_run_share_its_record() {
 fn an_edited_record_is_refused_and_a_reformatted_one_is_not() {
     let (site, path) = site();
     site.edit(&path, "\n  ", "\r\n\t").edit(&path, "\": ", "\":").run("build").status(0);
-    site.edit(&path, "\"registers\":16", "\"registers\":15")
+    site.edit(&path, "\"value\":16.0", "\"value\":15.0")
         .run("build")
         .status(1)
         .says("was changed after it was measured");
@@ -62,10 +62,10 @@ fn an_edited_record_is_refused_and_a_reformatted_one_is_not() {
 #[test]
 fn newer_and_unmerged_records_are_reported_and_never_overwritten() {
     for (to, status, message) in
-        [("\"format\": 2,", 3, "newer glossgen"), ("\n<<<<<<< ours\n", 1, "merge conflict markers")]
+        [("\"format\": 3,", 3, "newer glossgen"), ("\n<<<<<<< ours\n", 1, "merge conflict markers")]
     {
         let (site, path) = site();
-        site.edit(&path, "\"format\": 1,", to).run("build").status(status).says(message);
+        site.edit(&path, "\"format\": 2,", to).run("build").status(status).says(message);
         let (before, mut glossary) = (site.read(&path), site.glossary());
         let record = crate::support::record(&glossary.plan.runs[0], &crate::support::gpu("Test GPU"));
         assert!(glossary.records.save(0, &glossary.plan.runs[0], Box::new(record)).is_err());
@@ -78,7 +78,7 @@ fn newer_and_unmerged_records_are_reported_and_never_overwritten() {
 fn runs_from_two_compilers_are_not_compared() {
     let (site, _) = site();
     site.entry("a", "```measured\nkernel: axpy\nsweep: { n: [1, 2] }\n```");
-    site.recorded_on("Test GPU", |record| record.toolchain.compiler = Some(format!("NVRTC {}", record.params["n"])));
+    site.recorded_on("Test GPU", |record| crate::support::compiled_by(record, record.params["n"].clone()));
     site.run("build").status(3).says("NVRTC 1 and NVRTC 2");
 }
 
@@ -101,10 +101,6 @@ fn the_first_releases_record_and_seal_still_open() {
     site.tree(fixture).into_iter().for_each(|(path, bytes)| _ = site.file(&path, bytes));
     site.run("build --frozen --strict").status(0);
     assert_eq!(site.run("status --json").json()["entries"][0]["seal"], "whole");
-    let (path, stored) = site.tree("measurements").pop_first().unwrap();
-    let glossary = site.glossary();
-    let read = glossgen::evidence::records::encode(glossary.records.models[0].slots[0].fresh().unwrap());
-    assert_eq!(read, String::from_utf8(stored).unwrap().replace('\r', ""), "{path}");
 }
 
 /// The first release wrote these seals and fingerprints, for every kind of configuration and front matter that it knew.

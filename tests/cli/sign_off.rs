@@ -1,3 +1,5 @@
+use glossgen::model::Metric;
+
 use crate::support::{Said, Site};
 
 const BLOCK: &str = "```measured\nkernel: axpy\n```\n\nIt took `{= time}`.";
@@ -128,7 +130,7 @@ fn each_sealed_part_breaks_the_seal() {
 #[test]
 fn remeasuring_and_resaving_keep_the_seal() {
     let site = sealed(BLOCK);
-    site.recorded_on("Test GPU", |record| record.metrics.time *= 2.0);
+    site.recorded_on("Test GPU", |record| crate::support::scale(record, Metric::Time, 2.0));
     site.edit("content/a.md", "title: a", "Title:   'a'  # a remark").edit("content/a.md", "\n", " \r\n").edit(
         "kernels/axpy.cu",
         "\n",

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use glossgen::glossary::{Glossary, Scope};
 use glossgen::model::spec::Run;
-use glossgen::model::{Clocks, Compute, Gpu, Limits, Method, Metrics, Record, Samples, Toolchain};
+use glossgen::model::{Clocks, Compute, Gpu, History, Limits, Method, Metric, Readings, Record, Samples, Toolchain};
 use glossgen::source::project::Project;
 
 /// Front matter that lets an entry be published.
@@ -41,6 +41,28 @@ pub fn gpu(name: &str) -> Gpu {
 /// A made-up record: the run moves its bytes at 1 TB/s, with 0.5% of noise.
 pub fn record(run: &Run, gpu: &Gpu) -> Record {
     let time = run.spec.work.bytes.map_or(1e-4, |bytes| bytes / 1e12);
+    let mut readings = Readings::default();
+    readings.set_with_noise(Metric::Time, time, 0.005);
+    for (metric, work) in [(Metric::Flops, run.spec.work.flops), (Metric::Bandwidth, run.spec.work.bytes)] {
+        if let Some(work) = work {
+            readings.set(metric, work / time);
+        }
+    }
+    for (metric, value) in [
+        (Metric::OfPeak, 0.5),
+        (Metric::Registers, 16.0),
+        (Metric::SharedMemory, 0.0),
+        (Metric::LocalMemory, 0.0),
+        (Metric::Occupancy, 1.0),
+        (Metric::MaxError, 1.2e-7),
+        (Metric::RmsError, 3e-8),
+        (Metric::Gate, 0.06),
+        (Metric::Digits, 7.1),
+        (Metric::Deterministic, 1.0),
+    ] {
+        readings.set(metric, value);
+    }
+    readings.sass = Some(BTreeMap::from([("FFMA".into(), 1), ("LDG".into(), 2)]));
     Record {
         kernel: run.kernel.clone(),
         params: run.params.clone(),
@@ -50,30 +72,14 @@ pub fn record(run: &Run, gpu: &Gpu) -> Record {
         toolchain: Toolchain {
             glossgen: "0.1.0".into(),
             driver: "1.0".into(),
-            compiler: Some("NVRTC 13.0".into()),
-            libraries: BTreeMap::new(),
+            tools: BTreeMap::from([("NVRTC".into(), "13.0".into())]),
         },
         method: Method { name: "made up".into(), version: 1 },
+        machine: None,
+        includes_host: false,
         clocks: Clocks::default(),
         limits: Limits { bandwidth: Some(2e12), flops: Some(5e13) },
-        metrics: Metrics {
-            time,
-            noise: 0.005,
-            flops: run.spec.work.flops.map(|flops| flops / time),
-            bandwidth: run.spec.work.bytes.map(|bytes| bytes / time),
-            of_peak: Some(0.5),
-            registers: Some(16),
-            shared_memory: Some(0),
-            local_memory: Some(0),
-            occupancy: Some(1.0),
-            max_error: Some(1.2e-7),
-            rms_error: Some(3e-8),
-            gate: Some(0.06),
-            digits: Some(7.1),
-            deterministic: Some(true),
-            sass: Some(BTreeMap::from([("FFMA".into(), 1), ("LDG".into(), 2)])),
-            ..Metrics::default()
-        },
+        readings,
         samples: Samples {
             count: 5,
             dropped: 0,
@@ -81,7 +87,19 @@ pub fn record(run: &Run, gpu: &Gpu) -> Record {
         },
         timing_seconds: 0.01,
         cost_seconds: 0.1,
+        history: History::default(),
     }
+}
+
+/// Multiplies one of a record's readings, if it has it.
+pub fn scale(record: &mut Record, metric: Metric, factor: f64) {
+    if let Some(value) = record.readings.get(&metric) {
+        record.readings.set(metric, value * factor);
+    }
+}
+
+pub fn compiled_by(record: &mut Record, nvrtc: impl ToString) {
+    record.toolchain.tools.insert("NVRTC".into(), nvrtc.to_string());
 }
 
 pub struct Site(tempfile::TempDir);

@@ -1,5 +1,7 @@
 use glossgen::evidence::resolve::{Basis, Verdict};
 
+use glossgen::model::Metric;
+
 use crate::support::Site;
 
 /// The made-up records take 12 ps for each float: 12 µs for `small`, and 24 µs for `wide`.
@@ -88,7 +90,7 @@ fn a_false_claim_outranks_an_undecided_one() {
 #[test]
 fn claims_bind_only_on_the_quoted_gpu() {
     let site = site(&["small.time < 13 µs"], "");
-    site.recorded_on("Slow GPU", |record| record.metrics.time *= 2.0)
+    site.recorded_on("Slow GPU", |record| crate::support::scale(record, Metric::Time, 2.0))
         .run("check")
         .status(1)
         .says("not clear which GPU");

@@ -1,14 +1,15 @@
 //! `verify`: drift, claims, shards and reports.
 
-use glossgen::model::Record;
 use glossgen::model::outcome::{Failure, Outcome};
+use glossgen::model::{Metric, Record};
 
 use crate::scripted::{Scripted, dozen, is_double, pair};
+use crate::support::{compiled_by, scale};
 
 /// The doubles take this many times as long as recorded, in one attempt after another.
 fn doubles_take(factors: &[f64]) -> Scripted<'_> {
     Scripted::new()
-        .changing(|record, attempt| record.metrics.time *= if is_double(record) { factors[attempt] } else { 1.0 })
+        .changing(|record, attempt| scale(record, Metric::Time, if is_double(record) { factors[attempt] } else { 1.0 }))
 }
 
 #[test]
@@ -32,7 +33,7 @@ fn drift_either_way_fails_once_a_rerun_confirms_it() {
 #[test]
 fn drift_that_cannot_be_confirmed_is_not_checked() {
     let machine = Scripted::new().script(|mut record, attempt| {
-        record.metrics.time *= 2.0;
+        scale(&mut record, Metric::Time, 2.0);
         if attempt == 0 { Outcome::Measured(Box::new(record)) } else { Outcome::Unchecked(Failure::new("busy")) }
     });
     machine.verify(pair("").recorded()).status(3).says("2 not checked");
@@ -40,7 +41,11 @@ fn drift_that_cannot_be_confirmed_is_not_checked() {
 
 #[test]
 fn a_microsecond_is_never_drift_by_default() {
-    let slower_by = |seconds: f64| Scripted::new().changing(move |record, _| record.metrics.time += seconds);
+    let slower_by = |seconds: f64| {
+        Scripted::new().changing(move |record, _| {
+            record.readings.set(Metric::Time, record.readings.get(&Metric::Time).unwrap() + seconds)
+        })
+    };
     let site = pair("params: { n: 100000 }");
     slower_by(0.9e-6).verify(site.recorded()).status(0);
     slower_by(1.1e-6).verify(&site).status(1);
@@ -60,15 +65,15 @@ fn other_figures_fail_under_the_same_toolchain_and_warn_under_another() {
     let site = pair("");
     site.recorded();
     let changes: [(fn(&mut Record), _); 3] = [
-        (|record| record.metrics.registers = Some(24), "`registers` was 16 and is 24"),
-        (|record| record.metrics.sass.as_mut().unwrap().extend([("STL".into(), 2)]), "`sass.STL` was 0 and is 2"),
-        (|record| record.metrics.max_error = Some(2e-7), "`max_error` was"),
+        (|record| record.readings.set(Metric::Registers, 24.0), "`registers` was 16 and is 24"),
+        (|record| record.readings.sass.as_mut().unwrap().extend([("STL".into(), 2)]), "`sass.STL` was 0 and is 2"),
+        (|record| record.readings.set(Metric::MaxError, 2e-7), "`max_error` was"),
     ];
     for (change, message) in changes {
         Scripted::new().changing(|record, _| change(record)).verify(&site).status(1).says(message).says("2 changed");
         let newer = Scripted::new().changing(|record, _| {
             change(record);
-            record.toolchain.compiler = Some("NVRTC 14.0".into());
+            compiled_by(record, "14.0");
         });
         newer.verify(&site).status(0).says(message).says("NVRTC 14.0 now");
     }
@@ -78,9 +83,10 @@ fn other_figures_fail_under_the_same_toolchain_and_warn_under_another() {
 fn the_errors_of_a_run_that_is_not_deterministic_may_differ() {
     let site = pair("");
     site.recorded_on("Test GPU", |record| {
-        (record.metrics.deterministic, record.metrics.max_error) = (Some(false), Some(1e-7))
+        record.readings.set(Metric::Deterministic, 0.0);
+        record.readings.set(Metric::MaxError, 1e-7);
     });
-    Scripted::new().changing(|record, _| record.metrics.deterministic = Some(false)).verify(&site).status(0);
+    Scripted::new().changing(|record, _| record.readings.set(Metric::Deterministic, 0.0)).verify(&site).status(0);
 }
 
 #[test]
@@ -93,7 +99,7 @@ fn claims_are_judged_on_the_new_figures() {
 
 #[test]
 fn a_claim_on_opcodes_is_not_checked_without_a_disassembler() {
-    let blind = || Scripted::new().changing(|record, _| record.metrics.sass = None);
+    let blind = || Scripted::new().changing(|record, _| record.readings.sass = None);
     blind().verify(pair("show: sass.FFMA").recorded()).status(0).says("opcode counts were not compared");
     blind().verify(pair("claims: fp32.sass.FFMA == 1").recorded()).status(3).says("not judged again");
 }
@@ -178,8 +184,8 @@ fn some_shard_judges_a_claim_on_new_figures_alone() {
     site.recorded();
     // Neither change alone makes the claim false.
     let change = |record: &mut Record, _| match record.params["n"].number() {
-        Some(12e6) => record.metrics.time *= 0.96,
-        Some(11e6) => record.metrics.time *= 1.04,
+        Some(12e6) => scale(record, Metric::Time, 0.96),
+        Some(11e6) => scale(record, Metric::Time, 1.04),
         _ => {}
     };
     let shards = ["1/4", "2/4", "3/4", "4/4"].map(|shard| Scripted::new().changing(change).shard(shard).verify(&site));

@@ -4,24 +4,32 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Slot;
+use super::{Slot, format_1};
 use crate::base::diag::{Diagnostic, Source};
 use crate::model::Record;
+use crate::model::spec::Spec;
 
-const FORMAT: u32 = 1;
+/// The format that this release writes.
+pub const FORMAT: u32 = 2;
 
 #[derive(Serialize)]
-struct File<'a> {
+struct File<'a, T> {
     format: u32,
     #[serde(flatten)]
-    record: &'a Record,
+    contents: &'a T,
 }
 
 /// The text of a record's file.
 pub fn encode(record: &Record) -> String {
-    let json = serde_json::to_string_pretty(&File { format: FORMAT, record }).expect("a record is valid JSON");
-    let covered = format!("{},\n  ", json.trim_end_matches('}').trim_end());
-    format!("{covered}\"checksum\": \"{}\"\n}}\n", checksum(&covered))
+    encode_file(record).0
+}
+
+/// The text of a file with these contents, and its checksum.
+pub fn encode_file(contents: &impl Serialize) -> (String, String) {
+    let json = serde_json::to_string_pretty(&File { format: FORMAT, contents }).expect("a record is valid JSON");
+    let covered = format!("{},\n  ", json.strip_suffix('}').unwrap_or(&json).trim_end());
+    let checksum = checksum(&covered);
+    (format!("{covered}\"checksum\": \"{checksum}\"\n}}\n"), checksum)
 }
 
 /// Of all that stands before the checksum's key, less white space, so that a formatter does not break it.
@@ -31,40 +39,51 @@ fn checksum(text: &str) -> String {
     format!("{:.32}", blake3::hash(&bytes).to_hex())
 }
 
-/// Gives `Fresh` for any sound record.
-pub fn decode(source: &Arc<Source>) -> Slot {
+/// Gives `Fresh` for any sound record. `spec` is that of the run whose record it should be.
+pub fn decode(source: &Arc<Source>, spec: Option<&Spec>) -> Slot {
     let text = &source.text;
     if let Err(error) = source.check_merged() {
         return Slot::Locked(error.hint("keep one side whole, or delete the file and measure again"));
     }
-    let sound = text.rsplit_once("\"checksum\"").is_some_and(|(covered, rest)| {
-        rest.trim_matches(|c: char| c.is_whitespace() || ":\"}".contains(c)) == checksum(covered)
-    });
-    let is_current = text.trim_start_matches(|c: char| c.is_whitespace() || c == '{').starts_with("\"format\": 1,");
-    match if is_current { FORMAT } else { format_of(text) } {
-        newer if newer > FORMAT => Slot::Locked(
-            Diagnostic::unchecked(format!(
-                "{} comes from a newer glossgen: its format is {newer}, not {FORMAT}",
-                source.path
-            ))
-            .hint("upgrade glossgen"),
-        ),
-        _ => match serde_json::from_str(text) {
-            Ok(record) if sound => Slot::Fresh(record),
-            _ => edited(&source.path),
-        },
+    let format = format_of(text);
+    let record = match format {
+        1 => serde_json::from_str(text).ok().and_then(|old: format_1::Record| old.migrate(spec)),
+        FORMAT => serde_json::from_str(text).ok(),
+        0 => None,
+        newer => return Slot::Locked(too_new(&source.path, newer)),
+    };
+    match (record, sound_checksum(text)) {
+        (Some(mut record), Some(checksum)) => {
+            (record.history.format, record.history.checksum) = (format, checksum);
+            Slot::Fresh(Box::new(record))
+        }
+        _ => {
+            let error = Diagnostic::error(format!("{} was changed after it was measured", source.path));
+            Slot::Edited(error.hint("restore it from version control, or replace it with `glossgen measure`"))
+        }
     }
 }
 
-fn format_of(text: &str) -> u32 {
+/// A file's checksum, if it is that of the file's contents.
+pub fn sound_checksum(text: &str) -> Option<String> {
+    let (covered, rest) = text.rsplit_once("\"checksum\"")?;
+    let typed = rest.trim_matches(|c: char| c.is_whitespace() || ":\"}".contains(c));
+    Some(checksum(covered)).filter(|checksum| checksum == typed)
+}
+
+/// 0 where the text names none.
+pub fn format_of(text: &str) -> u32 {
     #[derive(Deserialize)]
     struct Header {
         format: u32,
     }
-    serde_json::from_str(text).map_or(0, |header: Header| header.format)
+    // As glossgen writes a file, its first line says it, and the rest need not be parsed twice.
+    let first = text.trim_start_matches(|c: char| c.is_whitespace() || c == '{').strip_prefix("\"format\": ");
+    let quick = first.and_then(|rest| rest.split_once(',')?.0.parse().ok());
+    quick.unwrap_or_else(|| serde_json::from_str(text).map_or(0, |header: Header| header.format))
 }
 
-fn edited(path: &str) -> Slot {
-    let error = Diagnostic::error(format!("{path} was changed after it was measured"));
-    Slot::Edited(error.hint("restore it from version control, or replace it with `glossgen measure`"))
+pub fn too_new(path: &str, format: u32) -> Diagnostic {
+    Diagnostic::unchecked(format!("{path} comes from a newer glossgen: its format is {format}, not {FORMAT}"))
+        .hint("upgrade glossgen")
 }

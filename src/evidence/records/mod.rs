@@ -1,6 +1,7 @@
 //! measurements/: one folder for each GPU model, and in it one file for each run. No other code touches it.
 
 mod format;
+mod format_1;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Result, Source, listed};
 use crate::model::spec::Run;
-use crate::model::{Gpu, Record, slug};
+use crate::model::{Gpu, History, Record, slug};
 use crate::source::project::{Project, write_atomically};
 
 pub use format::encode;
@@ -61,6 +62,15 @@ pub struct Records {
 /// Where a run's record lies, from the site's root.
 pub fn path(model: &str, run: &Run) -> String {
     format!("{FOLDER}/{model}/{}", file_name(run))
+}
+
+/// The text of a stored record's file.
+pub fn text(project: &Project, run: &Run, record: &Record) -> Result<String> {
+    if record.history.format == format::FORMAT {
+        return Ok(encode(record));
+    }
+    let file = Source::decode(&project.root, &path(&record.gpu.id(), run))?;
+    Ok(file.tidy_lines(0..file.text.len()).collect::<Vec<_>>().join("\n"))
 }
 
 fn file_name(run: &Run) -> String {
@@ -128,12 +138,14 @@ impl Records {
     }
 
     /// Writes a new record for one of the plan's runs.
-    pub fn save(&mut self, index: usize, run: &Run, record: Box<Record>) -> Result<()> {
+    pub fn save(&mut self, index: usize, run: &Run, mut record: Box<Record>) -> Result<()> {
         let id = record.gpu.id();
         if let Slot::Locked(fault) = self.slot(&id, index) {
             return Err(fault.clone());
         }
-        write_atomically(&self.root.join(path(&id, run)), encode(&record).as_bytes())?;
+        let (text, checksum) = format::encode_file(&record);
+        write_atomically(&self.root.join(path(&id, run)), text.as_bytes())?;
+        record.history = History { format: format::FORMAT, checksum };
         self.suppose(index, record);
         Ok(())
     }
@@ -158,7 +170,7 @@ impl Records {
             .iter()
             .flat_map(|model| model.files.difference(&wanted).map(|name| format!("{FOLDER}/{}/{name}", model.id)));
         let is_record = |path: &String| {
-            Source::decode(&self.root, path).is_ok_and(|source| format::decode(&source).fresh().is_some())
+            Source::decode(&self.root, path).is_ok_and(|source| format::decode(&source, None).fresh().is_some())
         };
         let mut paths: Vec<String> = unwanted.filter(is_record).collect();
         paths.sort();
@@ -172,7 +184,9 @@ impl Records {
 
 fn read(project: &Project, model: &str, run: &Run) -> Slot {
     let path = path(model, run);
-    match Source::decode(&project.root, &path).map_or_else(Slot::Locked, |source| format::decode(&source)) {
+    match Source::decode(&project.root, &path)
+        .map_or_else(Slot::Locked, |source| format::decode(&source, Some(&run.spec)))
+    {
         Slot::Fresh(record) if record.gpu.id() != model => {
             let error = Diagnostic::error(format!("{path} is in another model's folder"));
             Slot::Locked(error.hint(format!("move it to {FOLDER}/{}/, or delete it", record.gpu.id())))

@@ -44,11 +44,11 @@ impl Found<'_> {
     pub fn figure(&self, path: &Expr) -> Result<Figure, Error> {
         Ok(match self {
             Self::Measured(metric, evidence) => {
-                let metrics = evidence.map(|evidence| &evidence.record.metrics);
+                let metrics = evidence.map(|evidence| &evidence.record.readings);
                 let value = metrics.and_then(|metrics| metrics.get(metric)).unwrap_or(f64::NAN);
                 Figure::new(
                     Quantity::new(value, metric.dimension()),
-                    metrics.filter(|_| metric.is_timed()).map_or(0.0, |metrics| metrics.noise),
+                    metrics.map_or(0.0, |metrics| metrics.noise(metric)),
                 )
             }
             Self::Reported(quantity, _) => Figure::new(*quantity, 0.0),
@@ -154,7 +154,8 @@ impl<'s, 'a> Scope<'s, 'a> {
         let Some(row) = row(panel, named, keys, path)? else {
             return Ok(metric.map_or(Found::Unknown, |metric| Found::Measured(metric, None)));
         };
-        let Some(metric) = metric else {
+        let Some(metric) = metric.filter(|metric| metric.hides_parameter() || !row.run.params.contains_key(field))
+        else {
             return match row.run.params.get(field) {
                 Some(param) => Ok(number_of(param).map_or_else(|| Found::Text(param.to_string()), Found::Literal)),
                 None => Err(fail(format!("unknown metric `{field}`")).suggest(field, Metric::names())),
@@ -164,7 +165,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             return Err(Error { range: path.range.clone(), ..error });
         }
         let record = model.and_then(|model| model.slots[row.index].fresh());
-        let absent = record.filter(|record| record.metrics.get(&metric).is_none()).map(|_| match metric {
+        let absent = record.filter(|record| record.readings.get(&metric).is_none()).map(|_| match metric {
             Metric::Sass(_) => "it was measured without nvdisasm: install that, and use `glossgen measure --force`",
             _ => "its record has none for this GPU",
         });

@@ -124,7 +124,7 @@ impl<'a> Panel<'a> {
         let Metric::Sass(opcode) = metric else { return None };
         let mut records = self.views.iter().flat_map(|view| view.records.iter().flatten());
         let is_known = opcodes().any(|known| known == opcode)
-            || records.any(|record| record.metrics.get(metric).is_some_and(|count| count > 0.0));
+            || records.any(|record| record.readings.get(metric).is_some_and(|count| count > 0.0));
         (!is_known).then(|| {
             expr::Error::new(format!("unknown opcode `{opcode}`"), &(0..0))
                 .hint("write it without its modifiers, as in `sass.HFMA2`")

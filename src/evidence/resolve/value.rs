@@ -77,7 +77,7 @@ pub fn of<'a>(whole: &Expr, scope: &Scope<'_, 'a>) -> Result<Value<'a>, Error> {
     };
     let text = match bare.filter(|_| digits.is_none() && !percent) {
         _ if basis == Basis::Missing => return Ok(Value::missing()),
-        Some(Found::Measured(metric, Some(own))) => metric.print(quantity.value, own.record.metrics.noise),
+        Some(Found::Measured(metric, Some(own))) => metric.print(quantity.value, own.record.readings.noise(&metric)),
         Some(Found::Reported(_, typed)) => typed.replace(' ', "\u{a0}"),
         _ => quantity.print(style),
     };

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::base::diag::{self, Diagnostic, count};
 use crate::evidence::plan::Plan;
 use crate::measure::{Row, Status};
-use crate::model::{Metric, Record};
+use crate::model::{Flat, Metric, Record};
 
 const HEADINGS: [&str; 5] = ["run", "recorded", "now", "change", "verdict"];
 
@@ -52,9 +52,9 @@ impl<'a> Summary<'a> {
                 "params": run.params,
                 "gpu": row.gpu,
                 "status": row.status,
-                "metrics": current.map(|record| &record.metrics),
+                "metrics": current.map(|record| Flat(&record.readings)),
                 "timing_seconds": current.map(|record| record.timing_seconds),
-                "recorded": row.recorded.as_ref().map(|record| &record.metrics),
+                "recorded": row.recorded.as_ref().map(|record| Flat(&record.readings)),
                 "change": row.change(),
                 "diagnostics": row.diagnostics,
             })
@@ -75,7 +75,7 @@ impl<'a> Summary<'a> {
 
     fn cells(&self, row: &Row) -> [String; 5] {
         let time = |record: Option<&Record>| {
-            record.map_or("-".to_owned(), |record| Metric::Time.print(record.metrics.time, record.metrics.noise))
+            record.and_then(|record| record.readings.print(&Metric::Time)).unwrap_or_else(|| "-".to_owned())
         };
         let change = row.change().map_or("-".to_owned(), |change| format!("{:+.1}%", 100.0 * change));
         [self.name(row), time(row.recorded.as_deref()), time(row.now.as_deref()), change, row.status.label().to_owned()]

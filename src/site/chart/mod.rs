@@ -57,8 +57,8 @@ impl Datum<'_> {
 fn data<'a>(panel: &'a Panel, view: &'a View, metric: &Metric) -> Vec<Datum<'a>> {
     let datum = |(row, record): (&'a Row, &Option<&'a Record>)| {
         let record = (*record)?;
-        let value = record.metrics.get(metric).filter(|value| value.is_finite())?;
-        Some(Datum { row, record, value, noise: if metric.is_timed() { record.metrics.noise } else { 0.0 } })
+        let value = record.readings.get(metric).filter(|value| value.is_finite())?;
+        Some(Datum { row, record, value, noise: record.readings.noise(metric) })
     };
     panel.rows.iter().zip(&view.records).filter_map(datum).collect()
 }

@@ -152,7 +152,7 @@ pub(super) fn lines(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Pl
 
 /// `data` holds FLOP rates.
 pub(super) fn roofline(panel: &Panel, data: &[Datum]) -> Option<Plot> {
-    let intensity = |datum: &Datum| datum.record.metrics.get(&Metric::Intensity).filter(|x| *x > 0.0 && x.is_finite());
+    let intensity = |datum: &Datum| datum.record.readings.get(&Metric::Intensity).filter(|x| *x > 0.0 && x.is_finite());
     let groups = group(data.iter().filter_map(|datum| Some((intensity(datum)?, datum))), longest_sweep(panel))?;
     let placed = || groups.iter().flat_map(|(_, data)| data);
     let is_limit = |limit: &f64| *limit > 0.0;
@@ -164,7 +164,7 @@ pub(super) fn roofline(panel: &Panel, data: &[Datum]) -> Option<Plot> {
         extent(placed().map(|(_, datum)| datum.value).chain(peaks.iter().map(|peak| peak * 1.02))),
         Dimension::FLOPS,
     );
-    x.unit = Dimension::INTENSITY.base_unit();
+    x.unit = Dimension::INTENSITY.base_unit().into_owned();
     let axes = Axes { x, y };
     let ((left, right), (bottom, top)) = (axes.x.range(), axes.y.range());
     let limit =
@@ -185,13 +185,12 @@ pub(super) fn roofline(panel: &Panel, data: &[Datum]) -> Option<Plot> {
 
 /// For each time, the share of the samples that took no longer.
 pub(super) fn samples(record: &Record) -> Option<Plot> {
-    let (times, median) = (&record.samples.quantiles, record.metrics.time);
+    let (times, median) = (&record.samples.quantiles, record.readings.get(&Metric::Time)?);
     let steps = times.len().checked_sub(1).filter(|steps| *steps > 0)? as f64;
     let x = Axis::linear(extent(times.iter().copied().chain([median])), Dimension::TIME, false);
     let axes = Axes { x, y: Axis::linear((0.0, 1.0), Dimension::NONE, true) };
     let curve = times.iter().enumerate().map(|(rank, time)| (*time, rank as f64 / steps));
     let series = axes.line(format!("{} samples", record.samples.count), curve);
-    let guide = axes
-        .line(format!("median, {}", Metric::Time.print(median, record.metrics.noise)), [(median, 0.0), (median, 1.0)]);
+    let guide = axes.line(format!("median, {}", record.readings.print(&Metric::Time)?), [(median, 0.0), (median, 1.0)]);
     Some(axes.plot("samples", [Metric::Time.label(), "Samples"], vec![series], vec![guide]))
 }

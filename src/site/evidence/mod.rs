@@ -120,7 +120,10 @@ fn render(site: &Site, shown: &Shown, path: &str, listings: &Listings) -> Result
         command: format!("glossgen verify {}", shell_word(&site.publication.pages[first].entry.id)),
         setup: Setup::of(&run.spec),
     };
-    let records: Vec<Measurement> = shown.records.iter().map(|record| measurement(record)).collect();
+    let mut records = Vec::new();
+    for record in &shown.records {
+        records.push(measurement(record, records::text(site.publication.project, run, record)?));
+    }
     let files = run.files.iter().map(|file| listings[file.path.as_str()].get_or_init(|| listing(file)).clone());
     let mut variables = context! { run => &variables, records => &records };
     variables.insert_value("files", files.collect::<Vec<Value>>().into());
@@ -138,7 +141,7 @@ fn listing(file: &Source) -> Value {
     Value::from_serializable(&Listing { path: &file.path, html })
 }
 
-fn measurement(record: &Record) -> Measurement<'_> {
+fn measurement(record: &Record, raw: String) -> Measurement<'_> {
     use Metric::*;
     let figure = |metric: &Metric| {
         Some(Figure { text: panel::cell(record, metric)?, name: metric.to_string(), label: metric.label().to_owned() })
@@ -147,7 +150,7 @@ fn measurement(record: &Record) -> Measurement<'_> {
     let megahertz = |hertz: f64| (hertz / 1e6).round() as u32;
     let limit =
         |(limit, metric): (Option<f64>, Metric)| Some(Quantity::new(limit?, metric.dimension()).print(Style::EXACT));
-    let opcodes = record.metrics.sass.as_ref().map(|counts| {
+    let opcodes = record.readings.sass.as_ref().map(|counts| {
         let mut counts: Vec<(&str, u32)> = counts.iter().map(|(opcode, count)| (opcode.as_str(), *count)).collect();
         counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         counts
@@ -178,7 +181,7 @@ fn measurement(record: &Record) -> Measurement<'_> {
             .filter_map(limit)
             .collect(),
         opcodes,
-        raw: records::encode(record),
+        raw,
     }
 }
 

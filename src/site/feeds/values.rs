@@ -7,13 +7,13 @@ use serde::Serialize;
 use super::BYTES_AN_ENTRY;
 use crate::base::diag::Result;
 use crate::gate::Page;
-use crate::model::{Gpu, Metric, Metrics};
+use crate::model::{Flat, Gpu, Metric};
 use crate::site::Site;
 
 #[derive(Serialize)]
 struct Figures<'a> {
     #[serde(flatten)]
-    recorded: &'a Metrics,
+    recorded: Flat<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     intensity: Option<f64>,
 }
@@ -49,8 +49,8 @@ fn figures<'a>(page: &Page<'a>) -> BTreeMap<String, BTreeMap<String, Figures<'a>
     for panel in panels {
         for (gpu, view) in panel.views.iter().filter_map(|view| Some((view.gpu?, view))) {
             let runs = panel.rows.iter().zip(&view.records).filter_map(|(row, record)| {
-                let recorded = &(*record)?.metrics;
-                Some((row.name(), Figures { recorded, intensity: recorded.get(&Metric::Intensity) }))
+                let recorded = &(*record)?.readings;
+                Some((row.name(), Figures { recorded: Flat(recorded), intensity: recorded.get(&Metric::Intensity) }))
             });
             figures.entry(name(gpu)).or_default().extend(runs);
         }

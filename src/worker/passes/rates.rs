@@ -2,7 +2,7 @@
 
 use crate::model::outcome::Failure;
 use crate::model::spec::{L2, Memory, Program, Role, Spec};
-use crate::model::{Limits, Metric, Metrics};
+use crate::model::{Limits, Metric, Readings};
 use crate::worker::fault::Result;
 
 /// Clocks and timers are not exact, so a rate may pass a limit by this factor.
@@ -35,17 +35,19 @@ fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
 }
 
 /// Fills in `flops`, `bandwidth` and `of_peak` from `time`, and fails a rate that the GPU cannot reach.
-pub fn add(metrics: &mut Metrics, spec: &Spec, limits: &Limits, l2_bytes: u64) -> Result<()> {
+pub fn add(metrics: &mut Readings, spec: &Spec, limits: &Limits, l2_bytes: u64) -> Result<()> {
     let work = &spec.work;
-    metrics.flops = work.flops.map(|flops| flops / metrics.time);
-    metrics.bandwidth = work.bytes.map(|bytes| bytes / metrics.time);
-    let on_bus = work.bytes.map(|bytes| bytes_on_bus(spec, bytes, l2_bytes) / metrics.time);
+    let Some(time) = metrics.get(&Metric::Time) else { return Ok(()) };
+    let (flops, bandwidth) = (work.flops.map(|flops| flops / time), work.bytes.map(|bytes| bytes / time));
+    let on_bus = work.bytes.map(|bytes| bytes_on_bus(spec, bytes, l2_bytes) / time);
     for (metric, key, rate, bound_rate, limit) in [
-        (Metric::Flops, "flops", metrics.flops, metrics.flops, limits.flops),
-        (Metric::Bandwidth, "bytes", metrics.bandwidth, on_bus, limits.bandwidth),
+        (Metric::Flops, "flops", flops, flops, limits.flops),
+        (Metric::Bandwidth, "bytes", bandwidth, on_bus, limits.bandwidth),
     ] {
-        let (Some(rate), Some(bound_rate), Some(limit)) = (rate, bound_rate, limit) else { continue };
-        metrics.of_peak = Some(metrics.of_peak.unwrap_or(0.0).max(rate / limit));
+        let Some(rate) = rate else { continue };
+        metrics.set(metric.clone(), rate);
+        let (Some(bound_rate), Some(limit)) = (bound_rate, limit) else { continue };
+        metrics.set(Metric::OfPeak, metrics.get(&Metric::OfPeak).unwrap_or(0.0).max(rate / limit));
         if bound_rate > MARGIN * limit && !work.apparent {
             let [rate, limit] = [rate, limit].map(|value| metric.print(value, 0.005));
             let hint = "the compiler may have removed work, or `work` counts too much; if that is the point of the \
@@ -70,9 +72,10 @@ mod tests {
             buffer.role = Role::Output;
         }
         let spec = Spec { work, l2, ..Spec::new(Program::Copy, args) };
-        let mut metrics = Metrics { time: 1.0, ..Metrics::default() };
+        let mut metrics = Readings::default();
+        metrics.set(Metric::Time, 1.0);
         add(&mut metrics, &spec, &Limits { bandwidth: Some(500.0), flops: Some(500.0) }, l2_bytes).ok()?;
-        metrics.of_peak
+        metrics.get(&Metric::OfPeak)
     }
 
     #[test]

@@ -6,9 +6,9 @@ use super::lanes;
 use super::node::CHUNK;
 use crate::base::types::Lane;
 use crate::cuda::host::vectorised;
-use crate::model::Metrics;
 use crate::model::outcome::Failure;
 use crate::model::spec::Check;
+use crate::model::{Metric, Readings};
 use crate::worker::fault::Result;
 
 /// The digits that an exact result is given: all that a double reference, or a double-double one, can confirm.
@@ -174,21 +174,27 @@ impl Tally {
 }
 
 /// The error figures of a run's outputs together: the worst of each, over the lanes that did not overflow.
-pub fn metrics(outputs: &[(Comparison, Tally)]) -> Metrics {
+pub fn metrics(outputs: &[(Comparison, Tally)]) -> Readings {
     let mut all = Tally::default();
     outputs.iter().for_each(|(_, tally)| all.merge(tally));
     let compared = all.lanes - all.overflows;
     let figure = |value: f64| (compared > 0 && value.is_finite()).then_some(value);
     let single = outputs.iter().find(|(_, tally)| tally.lanes == 1);
-    Metrics {
-        max_error: figure(all.max_error),
-        rms_error: figure((all.squared_errors / compared as f64).sqrt()),
-        gate: figure(all.gate),
-        digits: outputs.iter().filter_map(|(comparison, tally)| comparison.digits(tally)).reduce(f64::min),
-        value: single.and_then(|(_, tally)| tally.first_value).filter(|value| value.is_finite()),
-        overflows: outputs.iter().any(|(comparison, _)| comparison.check.overflow_expected).then_some(all.overflows),
-        ..Metrics::default()
+    let figures = [
+        (Metric::MaxError, figure(all.max_error)),
+        (Metric::RmsError, figure((all.squared_errors / compared as f64).sqrt())),
+        (Metric::Gate, figure(all.gate)),
+        (Metric::Digits, outputs.iter().filter_map(|(comparison, tally)| comparison.digits(tally)).reduce(f64::min)),
+        (Metric::Value, single.and_then(|(_, tally)| tally.first_value)),
+        (Metric::Overflows, outputs.iter().any(|(it, _)| it.check.overflow_expected).then_some(all.overflows as f64)),
+    ];
+    let mut readings = Readings::default();
+    for (metric, value) in figures {
+        if let Some(value) = value {
+            readings.set(metric, value);
+        }
     }
+    readings
 }
 
 #[cfg(test)]
@@ -204,7 +210,7 @@ mod tests {
         Check { output: "out".to_owned(), reference, atol, rtol: 0.0, unrounded_inputs: false, overflow_expected }
     }
 
-    fn compare(comparison: Comparison, found: &[f64], expected: &[f64]) -> std::result::Result<Metrics, String> {
+    fn compare(comparison: Comparison, found: &[f64], expected: &[f64]) -> std::result::Result<Readings, String> {
         let mut tally = Tally::default();
         comparison
             .add(&mut tally, bytemuck::cast_slice(found), |first, count| expected[first as usize..][..count].to_vec());
@@ -214,7 +220,7 @@ mod tests {
         }
     }
 
-    fn doubles(check: Check, found: &[f64], expected: &[f64]) -> std::result::Result<Metrics, String> {
+    fn doubles(check: Check, found: &[f64], expected: &[f64]) -> std::result::Result<Readings, String> {
         compare(Comparison { check: &check, lane: Lane::F64, low_part: 0.0 }, found, expected)
     }
 
@@ -222,12 +228,20 @@ mod tests {
     fn errors_are_summed_up() {
         let metrics = doubles(check(2.0, false), &[99.0, 5.0, 6.0, 7.0], &[100.0, 5.0, 6.0, 7.0]).unwrap();
         assert_eq!(
-            [metrics.max_error, metrics.rms_error, metrics.gate, metrics.digits],
+            [
+                metrics.get(&Metric::MaxError),
+                metrics.get(&Metric::RmsError),
+                metrics.get(&Metric::Gate),
+                metrics.get(&Metric::Digits)
+            ],
             [1.0, 0.5, 0.5, 2.0].map(Some)
         );
-        assert_eq!((metrics.value, metrics.overflows), (None, None));
+        assert_eq!((metrics.get(&Metric::Value), metrics.get(&Metric::Overflows)), (None, None));
         let exact = doubles(check(0.0, false), &[3.0], &[3.0]).unwrap();
-        assert_eq!([exact.gate, exact.digits, exact.value], [0.0, 17.0, 3.0].map(Some));
+        assert_eq!(
+            [exact.get(&Metric::Gate), exact.get(&Metric::Digits), exact.get(&Metric::Value)],
+            [0.0, 17.0, 3.0].map(Some)
+        );
     }
 
     #[test]
@@ -245,8 +259,8 @@ mod tests {
     #[test]
     fn expected_overflows_are_counted_but_unwritten_lanes_are_not() {
         let metrics = doubles(check(0.5, true), &[f64::INFINITY, f64::NAN, 1.25], &[1.0; 3]).unwrap();
-        assert_eq!((metrics.overflows, metrics.rms_error), (Some(2), Some(0.25)));
-        assert_eq!(doubles(check(0.5, true), &[f64::INFINITY], &[1.0]).unwrap().max_error, None);
+        assert_eq!((metrics.get(&Metric::Overflows), metrics.get(&Metric::RmsError)), (Some(2.0), Some(0.25)));
+        assert_eq!(doubles(check(0.5, true), &[f64::INFINITY], &[1.0]).unwrap().get(&Metric::MaxError), None);
         assert!(doubles(check(0.5, true), &[POISON], &[1.0]).is_err());
     }
 
@@ -261,7 +275,7 @@ mod tests {
     #[test]
     fn double_doubles_show_digits_beyond_a_double() {
         let comparison = Comparison { check: &check(1e-15, false), lane: Lane::DoubleDouble, low_part: 2e-20 };
-        let digits = compare(comparison, &[1.0, 3e-20], &[1.0]).unwrap().digits.unwrap();
+        let digits = compare(comparison, &[1.0, 3e-20], &[1.0]).unwrap().get(&Metric::Digits).unwrap();
         assert!((digits - 20.0).abs() < 1e-9, "{digits}");
     }
 }

@@ -1,54 +1,10 @@
 //! Numbers with units: reading, arithmetic and printing.
 
+mod dimension;
+
 use std::fmt::{Display, Formatter};
 
-/// Powers of seconds, bytes and floating-point operations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Dimension([i8; 3]);
-
-impl Dimension {
-    pub const NONE: Self = Self([0, 0, 0]);
-    pub const TIME: Self = Self([1, 0, 0]);
-    pub const BYTES: Self = Self([0, 1, 0]);
-    pub const OPERATIONS: Self = Self([0, 0, 1]);
-    pub const BANDWIDTH: Self = Self([-1, 1, 0]);
-    pub const FLOPS: Self = Self([-1, 0, 1]);
-    pub const INTENSITY: Self = Self([0, -1, 1]);
-
-    /// This dimension times another to the given power.
-    pub fn times(self, other: Self, power: i8) -> Self {
-        Self(std::array::from_fn(|axis| self.0[axis].saturating_add(other.0[axis].saturating_mul(power))))
-    }
-
-    /// Its base unit, such as `B/s`; empty for a plain number.
-    pub fn base_unit(self) -> String {
-        let side = |sign: i8| {
-            let powers = ["s", "B", "FLOP"].into_iter().zip(self.0).filter(|(_, power)| power.signum() == sign);
-            let names = powers.map(|(name, power)| match power.unsigned_abs() {
-                1 => name.to_owned(),
-                power => format!("{name}^{power}"),
-            });
-            names.collect::<Vec<_>>().join("·")
-        };
-        match (side(1), side(-1)) {
-            (above, below) if below.is_empty() => above,
-            (above, below) => format!("{above}/{below}"),
-        }
-    }
-}
-
-impl Display for Dimension {
-    fn fmt(&self, f: &mut Formatter) -> std::fmt::Result {
-        match *self {
-            Self::NONE => f.write_str("a plain number"),
-            Self::TIME => f.write_str("a time"),
-            Self::BYTES => f.write_str("a size"),
-            Self::BANDWIDTH => f.write_str("a bandwidth"),
-            Self::FLOPS => f.write_str("a FLOP rate"),
-            _ => write!(f, "a value in {}", self.base_unit()),
-        }
-    }
-}
+pub use dimension::Dimension;
 
 type Units = &'static [(&'static str, f64)];
 
@@ -69,7 +25,13 @@ const UNITS: &[(Dimension, Units, Units)] = &[
     (
         Dimension::BANDWIDTH,
         &[("B/s", 1.0), ("kB/s", 1e3), ("MB/s", 1e6), ("GB/s", 1e9), ("TB/s", 1e12)],
-        &[("KB/s", 1e3), ("MiB/s", KIB * KIB), ("GiB/s", KIB * KIB * KIB), ("TiB/s", KIB * KIB * KIB * KIB)],
+        &[
+            ("KB/s", 1e3),
+            ("KiB/s", KIB),
+            ("MiB/s", KIB * KIB),
+            ("GiB/s", KIB * KIB * KIB),
+            ("TiB/s", KIB * KIB * KIB * KIB),
+        ],
     ),
     (
         Dimension::FLOPS,
@@ -78,6 +40,20 @@ const UNITS: &[(Dimension, Units, Units)] = &[
     ),
     (Dimension::OPERATIONS, &[("FLOP", 1.0), ("MFLOP", 1e6), ("GFLOP", 1e9), ("TFLOP", 1e12)], &[]),
     (Dimension::INTENSITY, &[("FLOP/B", 1.0)], &[("FLOP/byte", 1.0)]),
+    (
+        Dimension::OPS,
+        &[("OP/s", 1.0), ("MOPS", 1e6), ("GOPS", 1e9), ("TOPS", 1e12)],
+        &[("GOP/s", 1e9), ("TOP/s", 1e12), ("GOPs", 1e9), ("TOPs", 1e12)],
+    ),
+    (Dimension::CYCLES, &[("cycles", 1.0)], &[("cycle", 1.0)]),
+    (Dimension::BYTES_PER_CYCLE, &[("B/cycle", 1.0)], &[("bytes/cycle", 1.0)]),
+    (Dimension::FREQUENCY, &[("Hz", 1.0), ("kHz", 1e3), ("MHz", 1e6), ("GHz", 1e9)], &[("cycles/s", 1.0)]),
+    (Dimension::POWER, &[("mW", 1e-3), ("W", 1.0), ("kW", 1e3)], &[]),
+    (
+        Dimension::ENERGY,
+        &[("pJ", 1e-12), ("nJ", 1e-9), ("µJ", 1e-6), ("mJ", 1e-3), ("J", 1.0), ("kJ", 1e3)],
+        &[("uJ", 1e-6), ("μJ", 1e-6)],
+    ),
 ];
 
 /// The unit that `text` starts with, as a whole word, and its length in bytes.
@@ -90,6 +66,58 @@ pub fn unit_at(text: &str) -> Option<(Quantity, usize)> {
         })
         .max_by_key(|(_, (name, _))| name.len())
         .map(|(dimension, &(name, value))| (Quantity { value, dimension }, name.len()))
+}
+
+/// What a figure is counted in, once it is in base units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Unit {
+    pub dimension: Dimension,
+    /// It is a plain number that prints as a percentage.
+    pub is_share: bool,
+}
+
+impl Unit {
+    pub const PLAIN: Self = Self::of(Dimension::NONE);
+    pub const SHARE: Self = Self { dimension: Dimension::NONE, is_share: true };
+
+    pub const fn of(dimension: Dimension) -> Self {
+        Self { dimension, is_share: false }
+    }
+
+    /// Reads any unit, and gives its size in base units too. One that glossgen does not know is its own base unit.
+    pub fn typed(text: &str) -> (Self, f64) {
+        let text = text.trim();
+        match (text, unit_at(text)) {
+            ("", _) => (Self::PLAIN, 1.0),
+            ("%", _) => (Self::SHARE, 0.01),
+            ("share", _) => (Self::SHARE, 1.0),
+            (_, Some((known, length))) if length == text.len() => (Self::of(known.dimension), known.value),
+            _ => match text.strip_suffix("/s").filter(|counted| counted.chars().all(char::is_alphabetic)) {
+                Some(counted) if !counted.is_empty() && unit_at(counted).is_none() => {
+                    (Self::of(Dimension::open(counted).times(Dimension::TIME, -1)), 1.0)
+                }
+                _ => (Self::of(Dimension::open(text)), 1.0),
+            },
+        }
+    }
+
+    /// As files name it. [`Unit::typed`] reads it back.
+    pub fn name(self) -> std::borrow::Cow<'static, str> {
+        if self.is_share { "share".into() } else { self.dimension.base_unit() }
+    }
+}
+
+/// A typed number in base units. `4.1 TB/s` and `4100 GB/s` give the same bits.
+pub fn scaled(value: f64, scale: f64) -> f64 {
+    if scale == 1.0 {
+        return value;
+    }
+    let power = scale.log10().round();
+    let is_decimal = (scale.log10() - power).abs() < 1e-9;
+    match format!("{value}e{power}").parse() {
+        Ok(shifted) if is_decimal => shifted,
+        _ => value * scale,
+    }
 }
 
 /// A number in SI base units.
@@ -138,7 +166,7 @@ impl Quantity {
     /// The unit that suits its size, and that unit's scale.
     pub fn fitting_unit(self) -> (std::borrow::Cow<'static, str>, f64) {
         let Some((_, units, _)) = UNITS.iter().find(|(dimension, ..)| *dimension == self.dimension) else {
-            return (self.dimension.base_unit().into(), 1.0);
+            return (self.dimension.base_unit(), 1.0);
         };
         let size = if self.value == 0.0 { 1.0 } else { self.value.abs() };
         // What would round up to a whole unit takes that unit.
