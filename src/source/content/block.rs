@@ -1,17 +1,16 @@
 //! A `measured` block.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 
 use super::links::is_safe_url;
 use super::{Date, fitted};
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::expr::{self, Expr};
 use crate::base::units::Quantity;
-use crate::base::yaml::{self, Kind, Node, Pairs, Spanned, fold_key};
+use crate::base::yaml::{self, Pairs, Spanned, fold_key};
 use crate::model::{Metric, Param};
 use crate::source::project::Tolerance;
 
@@ -19,10 +18,8 @@ use crate::source::project::Tolerance;
 pub struct Block {
     /// With its fences.
     pub span: Span,
-    /// The bytes between them.
+    /// The bytes between them. Seals are made from these.
     pub yaml: Range<usize>,
-    /// What a seal covers of it.
-    pub outline: String,
     pub title: Option<String>,
     pub params: Vec<(Spanned<String>, Param)>,
     pub sweep: Vec<(Spanned<String>, Vec<Param>)>,
@@ -175,28 +172,10 @@ impl Block {
             tolerance: typed.tolerance,
             chart: typed.chart,
             yaml: range,
-            outline: serde_json::to_string(&Outline(&node)).expect("text makes JSON"),
             span,
             runs: fitted(runs),
             reported,
         })
-    }
-}
-
-/// A block's keys and values in their order, whatever their layout, quotes and keys' letter case. Seals are made from
-/// this, so it may not change.
-struct Outline<'a>(&'a Node);
-
-impl Serialize for Outline<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match &self.0.kind {
-            Kind::List(items) if items.len() == 1 => Outline(&items[0]).serialize(serializer),
-            Kind::List(items) => serializer.collect_seq(items.iter().map(Outline)),
-            Kind::Map(pairs) => serializer.collect_seq(
-                pairs.iter().map(|(key, value)| BTreeMap::from([(key.text().to_lowercase(), Outline(value))])),
-            ),
-            Kind::Plain(text) | Kind::Quoted(text) => text.trim().serialize(serializer),
-        }
     }
 }
 

@@ -10,6 +10,8 @@ use super::{Date, fitted};
 use crate::base::diag::{Diagnostic, Report, Result, Source, closest};
 use crate::base::yaml::{Kind, Node, Spanned, TextOr, fold_key};
 
+/// The keys that have a field of their own in `Meta`, and no place in its `extra`. Stored seals depend on that
+/// division, so a new key goes into `EXTRA_KEYS`.
 pub const KEYS: &[&str] = &[
     "title",
     "term",
@@ -28,8 +30,10 @@ pub const KEYS: &[&str] = &[
     "seal",
 ];
 
-/// Seals are made from this as JSON, less what is empty: no field may be renamed.
-#[derive(Debug, Default, Serialize)]
+/// The keys that glossgen reads although they are kept in `Meta::extra`.
+pub const EXTRA_KEYS: &[&str] = &["description", "date", "slug"];
+
+#[derive(Debug, Default)]
 pub struct Meta {
     pub title: Option<String>,
     pub term: Option<String>,
@@ -48,9 +52,8 @@ pub struct Meta {
     pub written: Date,
     pub checked: Date,
     pub draft: bool,
-    #[serde(skip)]
     pub seal: Option<Spanned<String>>,
-    /// The keys that glossgen does not know, each with the place of the key.
+    /// Every key that is not in `KEYS`, each with the place of the key.
     pub extra: BTreeMap<String, Spanned<serde_json::Value>>,
 }
 

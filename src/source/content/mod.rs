@@ -180,10 +180,7 @@ fn fitted<T>(mut list: Vec<T>) -> Vec<T> {
 pub fn unknown_keys<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Diagnostic> {
     let mut uses = std::collections::BTreeMap::new();
     for entry in entries {
-        // glossgen reads these keys of other generators, though they are not its own.
-        for (key, value) in
-            entry.meta.extra.iter().filter(|(key, _)| !["description", "date", "slug"].contains(&key.as_str()))
-        {
+        for (key, value) in entry.meta.extra.iter().filter(|(key, _)| !meta::EXTRA_KEYS.contains(&key.as_str())) {
             uses.entry(key).or_insert_with(|| (entry.source.span(value.range.clone()), 0)).1 += 1;
         }
     }
