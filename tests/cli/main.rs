@@ -5,6 +5,7 @@ mod support;
 mod bad_input;
 mod browser;
 mod feeds;
+mod files;
 mod gpu;
 mod manual;
 mod measure;

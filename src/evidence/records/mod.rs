@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Result, Source, listed};
+use crate::base::paths::folder_of;
 use crate::model::spec::Run;
 use crate::model::{Gpu, History, Record, slug};
 use crate::source::project::{Project, write_atomically};
@@ -83,7 +84,7 @@ impl Records {
         let files: Vec<(&str, &str)> = files
             .iter()
             .filter_map(|path| path[FOLDER.len() + 1..].split_once('/'))
-            .filter(|(_, name)| name.ends_with(".json"))
+            .filter(|(_, name)| name.ends_with(".json") && !name.contains('/'))
             .collect();
         let model = |files: &[(&str, &str)]| {
             let id = files[0].0.to_owned();
@@ -170,7 +171,10 @@ impl Records {
             .iter()
             .flat_map(|model| model.files.difference(&wanted).map(|name| format!("{FOLDER}/{}/{name}", model.id)));
         let is_record = |path: &String| {
-            Source::decode(&self.root, path).is_ok_and(|source| format::decode(&source, None).fresh().is_some())
+            // A record in any folder but its model's is somebody's copy.
+            let is_in_place = |record: &Record| folder_of(path) == format!("{FOLDER}/{}", record.gpu.id());
+            let source = Source::decode(&self.root, path);
+            source.is_ok_and(|source| format::decode(&source, None).fresh().is_some_and(is_in_place))
         };
         let mut paths: Vec<String> = unwanted.filter(is_record).collect();
         paths.sort();
