@@ -94,6 +94,11 @@ impl Type {
     pub fn bytes(self) -> u64 {
         self.lane.bytes() * u64::from(self.lanes)
     }
+
+    /// Its alignment in CUDA C++. A double-double is aligned as a `double2` is.
+    pub fn align(self) -> u64 {
+        if self.lanes == 3 { self.lane.bytes() } else { self.bytes().min(16) }
+    }
 }
 
 impl std::fmt::Display for Type {

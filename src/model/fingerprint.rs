@@ -27,8 +27,30 @@ pub fn of(spec: &Spec, files: &blake3::Hash) -> String {
     format!("{:.32}", digest.finalize().to_hex())
 }
 
+/// The digest of a run's files.
+///
+/// `references` has an output's name and a path for each reference that names its file. `exact` and `binary` count
+/// byte for byte and with their paths, since host code can tell any difference.
+pub fn of_files(
+    cuda: &[Arc<Source>],
+    references: &[(String, String)],
+    exact: &[Arc<Source>],
+    binary: &[Arc<BinaryFile>],
+) -> blake3::Hash {
+    if references.is_empty() && exact.is_empty() && binary.is_empty() {
+        return of_sources(cuda);
+    }
+    let file = |path: &str, bytes: &[u8]| plain(&(path, blake3::hash(bytes).to_hex().as_str()));
+    let all = object()
+        .with("cuda", plain(of_sources(cuda).to_hex().as_str()))
+        .with("references", plain(references))
+        .with("text", list(exact, |text| file(&text.path, text.text.as_bytes())))
+        .with("binary", list(binary, |data| file(&data.path, &data.bytes)));
+    blake3::hash(all.end().as_bytes())
+}
+
 /// The digest of CUDA source files. A blank line counts only where it ends a continued one.
-pub fn of_sources(files: &[Arc<Source>]) -> blake3::Hash {
+fn of_sources(files: &[Arc<Source>]) -> blake3::Hash {
     let mut digest = blake3::Hasher::new();
     for file in files {
         let mut continued = false;

@@ -1,7 +1,9 @@
 //! The vocabulary that all parts share: runs, parameters, metrics, GPUs and records.
 
+pub mod counters;
 pub mod fingerprint;
 mod gpu;
+mod layout;
 mod metric;
 mod opcodes;
 pub mod outcome;
@@ -11,6 +13,7 @@ mod record;
 pub mod spec;
 
 pub use gpu::{Compute, Gpu};
+pub use layout::Layout;
 pub use metric::{Drift, Metric};
 pub use opcodes::opcodes;
 pub use param::{Param, Params};

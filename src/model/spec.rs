@@ -254,6 +254,10 @@ impl Arg {
         if let Data::Buffer(buffer) = &self.data { Some(buffer) } else { None }
     }
 
+    pub fn is_constant(&self) -> bool {
+        self.buffer().is_some_and(|buffer| buffer.memory == Memory::Constant)
+    }
+
     /// How many numbers it holds.
     pub fn lanes(&self) -> u64 {
         self.buffer().map_or(1, |buffer| buffer.shape.iter().product()) * u64::from(self.ty.lanes)

@@ -1,157 +1,243 @@
-//! A configuration's arguments.
+//! A configuration's arguments: scalars, buffers and structs of them.
 
-use super::config::{self, Config};
-use super::numbers::Numbers;
+use super::config::{self, Config, Text};
+use super::kind::Kind;
+use super::numbers::{Numbers, whole_range};
+use super::{fill, readings};
 use crate::base::diag::Result;
-use crate::base::expr::{self, Expr, Function, Kind};
+use crate::base::expr;
 use crate::base::types::Type;
-use crate::base::yaml::{Spanned, TextOr};
-use crate::model::spec::{Arg, Buffer, Data, Fill, Memory, Role, TensorMap};
+use crate::base::yaml::Spanned;
+use crate::model::spec::{Arg, Buffer, Data, Fill, Memory, Role, Struct, TensorMap};
 use crate::model::{Param, Params};
 
+const MAX_ARGUMENTS: usize = 1024;
 const MAX_BUFFER_BYTES: u64 = 1 << 40;
-/// Up to here a double holds every whole number.
-const MAX_EXACT: f64 = (1u64 << 53) as f64;
+const MAX_CONSTANT_BYTES: u64 = 64 << 10;
 
-pub fn read(config: &Config, numbers: &Numbers) -> Result<Vec<Arg>> {
-    let mut args: Vec<Arg> = Vec::with_capacity(config.args.len());
-    for arg in &config.args {
-        let name = &arg.name;
-        if !expr::is_name(name) || name.value == "i" || args.iter().any(|other| other.name == name.value) {
-            let hint = "give each argument its own name, of letters, digits and `_`; `i` is the index";
+#[derive(Default)]
+pub struct Arguments {
+    /// Every scalar and buffer, the fields of structs too.
+    pub args: Vec<Arg>,
+    /// The name of each of `args`, as it was typed.
+    typed_names: Vec<Text>,
+    pub structs: Vec<Struct>,
+    /// What the code takes unless it says otherwise: the items of the top list that are not in constant memory.
+    pub parameters: Vec<String>,
+}
+
+impl Arguments {
+    pub fn read(config: &Config, kind: Kind, numbers: &Numbers) -> Result<Self> {
+        let mut arguments = Self::default();
+        for typed in &config.args {
+            arguments.add(typed, kind, numbers)?;
+            if !arguments.is_constant(&typed.name) {
+                arguments.parameters.push(typed.name.value.clone());
+            }
+        }
+        let mut constant_bytes = 0;
+        for (arg, name) in arguments.args.iter().zip(&arguments.typed_names).filter(|(arg, _)| arg.is_constant()) {
+            constant_bytes += arg.bytes();
+            if constant_bytes > MAX_CONSTANT_BYTES {
+                let message = format!("this brings constant memory to {constant_bytes} bytes");
+                return Err(numbers.error(&name.range, message, "a GPU has 64 KiB of it"));
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn add(&mut self, typed: &config::Arg, kind: Kind, numbers: &Numbers) -> Result<()> {
+        let name = &typed.name;
+        if !expr::is_name(name) || name.value == "i" || self.names().any(|other| *other == name.value) {
+            let hint = "give each argument and field its own name, of letters, digits and `_`; `i` is the index";
             return Err(numbers.error(&name.range, format!("an argument cannot be named `{}` here", name.value), hint));
         }
-        let ty = Type::named(&arg.ty).ok_or_else(|| {
-            numbers
-                .error(
-                    &arg.ty.range,
-                    format!("unknown type `{}`", arg.ty.value),
-                    "use CUDA's own name, such as float, half2 or int",
-                )
-                .suggest(&arg.ty, Type::names())
-        })?;
-        let only_scalar = arg.role.is_none_or(|role| role == Role::Input)
-            && arg.fill.is_none()
-            && arg.memory.is_none()
-            && arg.tensor_map.is_none();
-        let data = match (&arg.value, &arg.shape) {
-            (Some(value), None) if only_scalar => Data::Scalar(match whole_range(ty) {
-                Some(range) => numbers.whole(value, range)?,
-                None => numbers.real(value)?,
-            }),
-            (None, Some(shape)) => Data::Buffer(buffer(arg, shape, ty, config, numbers)?),
-            _ => {
-                let hint = "a scalar has a `value`; a buffer has a `shape`, and may have a `role` and a `fill`";
-                return Err(numbers.error(
-                    &name.range,
-                    format!("`{}` is neither a scalar nor a buffer", name.value),
-                    hint,
-                ));
-            }
+        if self.args.len() + self.structs.len() == MAX_ARGUMENTS {
+            let message = format!("there are more than the limit of {MAX_ARGUMENTS} arguments");
+            return Err(numbers.error(&name.range, message, "put numbers that belong together in one buffer"));
+        }
+        let Some(fields) = &typed.fields else {
+            self.args.push(scalar_or_buffer(typed, kind, numbers)?);
+            self.typed_names.push(name.clone());
+            return Ok(());
         };
-        args.push(Arg { name: name.value.clone(), ty, data });
+        check_struct(typed, fields, kind, numbers)?;
+        let field_names = fields.iter().map(|field| field.name.value.clone()).collect();
+        self.structs.push(Struct { name: name.value.clone(), fields: field_names });
+        for field in fields {
+            self.add(field, kind, numbers)?;
+        }
+        Ok(())
     }
-    Ok(args)
-}
 
-/// The scalar arguments, which checks and work may name as they do parameters.
-pub fn scalars(args: &[Arg]) -> Params {
-    let scalar = |arg: &Arg| {
-        if let Data::Scalar(value) = arg.data { Some((arg.name.clone(), Param::Real(value))) } else { None }
-    };
-    args.iter().filter_map(scalar).collect()
-}
-
-fn whole_range(ty: Type) -> Option<std::ops::RangeInclusive<f64>> {
-    ty.lane.integer_range().map(|(least, most)| least.max(-MAX_EXACT)..=most.min(MAX_EXACT))
-}
-
-fn buffer(
-    arg: &config::Arg,
-    shape: &Spanned<Vec<config::Text>>,
-    ty: Type,
-    config: &Config,
-    numbers: &Numbers,
-) -> Result<Buffer> {
-    let counts = numbers.counts(shape, &[MAX_BUFFER_BYTES; 5])?;
-    if counts
-        .iter()
-        .try_fold(ty.bytes(), |bytes, &count| bytes.checked_mul(count))
-        .is_none_or(|bytes| bytes > MAX_BUFFER_BYTES)
-    {
-        return Err(numbers.error(
-            &shape.range,
-            "this buffer is larger than the limit of 1 TiB",
-            "`shape` counts items, not bytes",
-        ));
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.args.iter().map(|arg| &arg.name).chain(self.structs.iter().map(|structure| &structure.name))
     }
-    let role = arg.role.unwrap_or_default();
-    let fill = match &arg.fill {
-        Some(fill) if role.is_filled() => Some(read_fill(fill, ty, numbers)?),
-        Some(fill) => {
+
+    pub fn get(&self, name: &str) -> Option<&Arg> {
+        self.args.iter().find(|arg| arg.name == name)
+    }
+
+    fn is_constant(&self, name: &str) -> bool {
+        self.get(name).is_some_and(Arg::is_constant)
+    }
+
+    /// Whether `outer` is the argument `inner`, or a struct that holds it.
+    pub fn holds(&self, outer: &str, inner: &str) -> bool {
+        match self.structs.iter().find(|structure| structure.name == outer) {
+            Some(structure) => structure.fields.iter().any(|field| self.holds(field, inner)),
+            None => outer == inner,
+        }
+    }
+
+    /// Fails unless an argument or a struct has this name.
+    pub fn check_known(&self, name: &Text, numbers: &Numbers) -> Result<()> {
+        if self.names().any(|own| *own == name.value) {
+            return Ok(());
+        }
+        let message = format!("no argument is named `{}`", name.value);
+        Err(numbers.error(&name.range, message, "declare it under `args`").suggest(name, self.names()))
+    }
+
+    /// A name in a launch's `args`.
+    pub fn parameter(&self, name: &Text, numbers: &Numbers) -> Result<String> {
+        self.check_known(name, numbers)?;
+        if self.is_constant(name) {
+            let message = format!("`{}` is in constant memory, and is no parameter", name.value);
             return Err(numbers.error(
-                &fill.range,
-                "only inputs have a `fill`",
-                "use `role: inout` for a buffer that is read and written",
+                &name.range,
+                message,
+                "leave it out; the kernel reads its `__constant__` variable",
             ));
+        }
+        Ok(name.value.clone())
+    }
+
+    /// The buffers whose role passes a test, each with its typed name.
+    pub fn with_role(&self, test: fn(Role) -> bool) -> impl Iterator<Item = (&Arg, &Text)> {
+        let all = self.args.iter().zip(&self.typed_names);
+        all.filter(move |(arg, _)| arg.buffer().is_some_and(|buffer| test(buffer.role)))
+    }
+
+    /// The scalar arguments, which checks and work may name as they do parameters.
+    pub fn scalars(&self) -> Params {
+        let mut scalars = Params::new();
+        for arg in &self.args {
+            if let Data::Scalar(value) = arg.data {
+                scalars.insert(arg.name.clone(), Param::Real(value));
+            }
+        }
+        scalars
+    }
+}
+
+fn has_buffer_keys(typed: &config::Arg) -> bool {
+    typed.shape.is_some()
+        || typed.role.is_some_and(|role| role != Role::Input)
+        || typed.fill.is_some()
+        || typed.memory.is_some()
+        || typed.tensor_map.is_some()
+        || typed.unit.is_some()
+}
+
+fn check_struct(typed: &config::Arg, fields: &[config::Arg], kind: Kind, numbers: &Numbers) -> Result<()> {
+    let fail = |message: String, hint: &str| Err(numbers.error(&typed.name.range, message, hint));
+    if !matches!(kind, Kind::Kernel | Kind::Cpp) {
+        return fail(format!("{kind} takes no structs"), "list the fields as arguments of their own");
+    }
+    if typed.ty.is_some() || typed.value.is_some() || has_buffer_keys(typed) {
+        return fail("a struct has only a `name` and `fields`".to_owned(), "put the other keys on its fields");
+    }
+    if fields.is_empty() {
+        return fail("this struct has no fields".to_owned(), "list them in the order of its declaration");
+    }
+    for field in fields {
+        // A tensor map's alignment is 64 bytes in some releases of CUDA, and 128 in others.
+        if field.tensor_map.is_some() || field.memory.as_deref() == Some(&Memory::Constant) {
+            let message = "a tensor map or constant memory cannot be a field of a struct";
+            return Err(numbers.error(&field.name.range, message, "make it an argument of its own"));
+        }
+    }
+    Ok(())
+}
+
+fn scalar_or_buffer(typed: &config::Arg, kind: Kind, numbers: &Numbers) -> Result<Arg> {
+    let name = &typed.name;
+    let Some(type_name) = &typed.ty else {
+        let hint = "add one such as `type: float`; a struct has `fields` instead";
+        return Err(numbers.error(&name.range, format!("`{}` has no `type`", name.value), hint));
+    };
+    let ty = Type::named(type_name).ok_or_else(|| {
+        let hint = "use CUDA's own name, such as float, half2 or int";
+        let error = numbers.error(&type_name.range, format!("unknown type `{}`", type_name.value), hint);
+        error.suggest(type_name, Type::names())
+    })?;
+    let data = match (&typed.value, &typed.shape) {
+        (Some(value), None) if !has_buffer_keys(typed) => Data::Scalar(match whole_range(ty) {
+            Some(range) => numbers.whole(value, range)?,
+            None => numbers.real(value)?,
+        }),
+        (None, Some(shape)) => Data::Buffer(buffer(typed, shape, ty, kind, numbers)?),
+        _ => {
+            let hint =
+                "a scalar has only a `value`; a buffer has a `shape`, and may have a `role`, `fill` and `memory`";
+            return Err(numbers.error(&name.range, format!("`{}` is neither a scalar nor a buffer", name.value), hint));
+        }
+    };
+    Ok(Arg { name: name.value.clone(), ty, data })
+}
+
+fn buffer(typed: &config::Arg, shape: &Spanned<Vec<Text>>, ty: Type, kind: Kind, numbers: &Numbers) -> Result<Buffer> {
+    let counts = numbers.counts(shape, &[MAX_BUFFER_BYTES; 5])?;
+    let bytes = counts.iter().fold(ty.bytes(), |bytes, &count| bytes.saturating_mul(count));
+    if bytes > MAX_BUFFER_BYTES {
+        let message = "this buffer is larger than the limit of 1 TiB";
+        return Err(numbers.error(&shape.range, message, "`shape` counts items, not bytes"));
+    }
+    let role = typed.role.unwrap_or_default();
+    if role == Role::Reading && bytes != ty.lane.bytes() {
+        let hint = "give it `shape: 1` and a type such as `double` or `long long`";
+        return Err(numbers.error(&shape.range, "a reading is one number", hint));
+    }
+    if let Some(unit) = typed.unit.as_ref().filter(|_| role != Role::Reading) {
+        return Err(numbers.error(&unit.range, "only a reading has a `unit`", "add `role: reading`, or remove `unit`"));
+    }
+    let fill = match &typed.fill {
+        Some(typed_fill) if role.is_filled() => Some(fill::read(typed_fill, ty, numbers)?),
+        Some(typed_fill) => {
+            let hint = "use `role: inout` for a buffer that is read and written";
+            return Err(numbers.error(&typed_fill.range, "only inputs have a `fill`", hint));
         }
         None if !role.is_filled() => None,
         None if ty.lane.integer_range().is_none() => Some(Fill::Uniform(-1.0, 1.0)),
         None => {
-            return Err(numbers.error(
-                &arg.ty.range,
-                "an input of an integer type needs a `fill`",
-                "add one such as `fill: { integers: [0, 9] }`",
-            ));
+            let hint = "add one such as `fill: { integers: [0, 9] }`";
+            return Err(numbers.error(&typed.name.range, "an input of an integer type needs a `fill`", hint));
         }
     };
-    if let Some(memory) = arg.memory.as_ref().filter(|memory| memory.value != Memory::Device)
-        && !matches!(config.builtin.as_deref(), Some(config::Builtin::Copy))
-    {
-        return Err(numbers.error(&memory.range, "only `builtin: copy` takes host memory", "remove `memory`"));
+    if typed.tensor_map.is_some() && kind == Kind::Python {
+        return Err(numbers.error(&typed.name.range, format!("{kind} takes no tensor maps"), "remove `tensor_map`"));
     }
-    let tensor_map = arg.tensor_map.as_ref().map(|map| tensor_map(map, counts.len(), numbers)).transpose()?;
     Ok(Buffer {
+        tensor_map: typed.tensor_map.as_ref().map(|map| tensor_map(map, counts.len(), numbers)).transpose()?,
         shape: counts,
         role,
         fill,
-        memory: arg.memory.as_deref().copied().unwrap_or_default(),
-        tensor_map,
-        unit: String::new(),
+        memory: memory(typed, role, kind, numbers)?,
+        unit: readings::unit(typed.unit.as_ref(), numbers)?,
     })
 }
 
-fn read_fill(fill: &Spanned<TextOr<config::Fill>>, ty: Type, numbers: &Numbers) -> Result<Fill> {
-    let backwards = || numbers.error(&fill.range, "this range is empty", "put the smaller number first");
-    match &fill.value {
-        TextOr::Text(text) => numbers.with(text, &fill.range, &["i"], |expr, scope| {
-            let bound = expr.bind(scope)?;
-            of_one_index(&bound).map(|()| Fill::Expression(bound))
-        }),
-        TextOr::Map(config::Fill::Uniform(_)) if ty.lane.integer_range().is_some() => Err(numbers.error(
-            &fill.range,
-            format!("`{ty}` cannot hold uniform real numbers"),
-            "use `{ integers: [a, b] }`",
-        )),
-        TextOr::Map(config::Fill::Uniform([low, high])) => {
-            let (low, high) = (numbers.real(low)?, numbers.real(high)?);
-            (low <= high).then_some(Fill::Uniform(low, high)).ok_or_else(backwards)
-        }
-        TextOr::Map(config::Fill::Integers([low, high])) => {
-            let end = |text| numbers.whole(text, whole_range(ty).unwrap_or(-MAX_EXACT..=MAX_EXACT));
-            let (low, high) = (end(low)? as i64, end(high)? as i64);
-            (low <= high).then_some(Fill::Integers(low, high)).ok_or_else(backwards)
-        }
-    }
-}
-
-fn of_one_index(expr: &Expr) -> Result<(), expr::Error> {
-    match &expr.kind {
-        Kind::Call(Function::Matmul | Function::Transpose | Function::Sum, _) => {}
-        Kind::Path { keys, .. } if !keys.is_empty() => {}
-        _ => return expr.children().iter().try_for_each(of_one_index),
-    }
-    Err(expr::Error::new("a fill is an expression of the index `i` alone", &expr.range))
+fn memory(typed: &config::Arg, role: Role, kind: Kind, numbers: &Numbers) -> Result<Memory> {
+    let Some(memory) = &typed.memory else { return Ok(Memory::Device) };
+    let message = match memory.value {
+        Memory::Pinned | Memory::Pageable if kind != Kind::Copy => "only `builtin: copy` takes host memory",
+        Memory::Constant if kind != Kind::Kernel => "only a kernel takes constant memory",
+        Memory::Constant if role != Role::Input => "only an input can be in constant memory",
+        Memory::Constant if typed.tensor_map.is_some() => "a tensor map cannot describe constant memory",
+        _ => return Ok(memory.value),
+    };
+    Err(numbers.error(&memory.range, message, "remove `memory`"))
 }
 
 fn tensor_map(map: &config::TensorMap, rank: usize, numbers: &Numbers) -> Result<TensorMap> {

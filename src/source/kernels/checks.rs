@@ -1,67 +1,123 @@
 //! A configuration's checks: one for each output, with a reference that fits it.
 
+use super::args::Arguments;
 use super::config::{self, Config, Inputs, Overflow, Text};
+use super::kind::is_python;
 use super::numbers::Numbers;
-use super::program;
+use super::{launch, program};
 use crate::base::diag::Result;
 use crate::base::expr::{CONSTANTS, Error, Expr, Function, Kind};
-use crate::base::paths::{folder_of, join};
-use crate::base::yaml::TextOr;
-use crate::model::spec::{Arg, Check, Compiler, Reference};
+use crate::base::yaml::{Spanned, TextOr};
+use crate::model::spec::{Arg, Check, Compiler, HostFunction, Reference, Role};
 
-pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Vec<Check>> {
-    let outputs =
-        || args.iter().zip(&config.args).filter(|(arg, _)| arg.buffer().is_some_and(|buffer| buffer.role.is_checked()));
-    let typed: &[(Text, config::Check)] = match config.check.as_deref() {
-        Some(TextOr::Map(checks)) => &checks.0,
-        _ => &[],
-    };
-    if let Some((name, _)) = typed.iter().find(|(name, _)| !outputs().any(|(arg, _)| arg.name == name.value)) {
-        let error = numbers.error(
-            &name.range,
-            format!("no output is named `{}`", name.value),
-            "give that argument `role: output`",
-        );
-        return Err(error.suggest(name, outputs().map(|(arg, _)| &arg.name)));
+pub fn read(config: &Config, arguments: &Arguments, numbers: &Numbers) -> Result<Vec<Check>> {
+    let outputs = || arguments.with_role(Role::is_checked);
+    for (name, _) in config.checks() {
+        if !outputs().any(|(arg, _)| arg.name == name.value) {
+            let message = format!("no output is named `{}`", name.value);
+            let error = numbers.error(&name.range, message, "give that argument `role: output`");
+            return Err(error.suggest(name, outputs().map(|(arg, _)| &arg.name)));
+        }
     }
-    if outputs().next().is_none() && !matches!(config.check.as_deref(), Some(TextOr::Text(_))) {
+    let needs_no_check = config.command.is_some()
+        || matches!(config.check.as_deref(), Some(TextOr::Text(_)))
+        || arguments.with_role(|role| role == Role::Reading).next().is_some();
+    if outputs().next().is_none() && !needs_no_check {
         let hint = "give an argument `role: output` and a `check`, or say `check: none`";
         return Err(numbers.error(&(0..0), "nothing checks what this kernel does", hint));
     }
-    let check = |(output, place): (&Arg, &config::Arg)| {
-        let Some((_, check)) = typed.iter().find(|(name, _)| name.value == output.name) else {
+    let mut checks = Vec::new();
+    for (output, typed_name) in outputs() {
+        let Some((_, check)) = config.checks().iter().find(|(name, _)| name.value == output.name) else {
             let hint = format!("add `check: {{ {}: {{ reference: ... }} }}`, or give it `role: scratch`", output.name);
-            return Err(numbers.error(&place.name.range, format!("the output `{}` has no check", output.name), hint));
+            return Err(numbers.error(&typed_name.range, format!("the output `{}` has no check", output.name), hint));
         };
-        Ok(Check {
+        let range = check.reference.range.clone();
+        let reference = match &check.reference.value {
+            TextOr::Text(text) => expression(&Spanned { value: text.clone(), range }, output, arguments, numbers)?,
+            TextOr::Map(code) => reference_code(config, &Spanned { value: code, range }, output, arguments, numbers)?,
+        };
+        checks.push(Check {
             output: output.name.clone(),
-            reference: reference(config, check, output, args, numbers)?,
+            reference,
             atol: numbers.tolerance(check.atol.as_ref())?,
             rtol: numbers.tolerance(check.rtol.as_ref())?,
             unrounded_inputs: check.inputs == Some(Inputs::Unrounded),
             overflow_expected: check.overflow == Some(Overflow::Expected),
-        })
-    };
-    outputs().map(check).collect()
+        });
+    }
+    Ok(checks)
 }
 
-fn reference(
+/// A reference that is a kernel or a Python function.
+fn reference_code(
     config: &Config,
-    check: &config::Check,
+    code: &Spanned<&config::ReferenceCode>,
     output: &Arg,
-    args: &[Arg],
+    arguments: &Arguments,
     numbers: &Numbers,
 ) -> Result<Reference> {
-    let text = match &check.reference.value {
-        TextOr::Map(kernel) => {
-            let source = config.source.as_ref().and_then(|source| join(folder_of(&numbers.source.path), source));
-            let launch = program::launch(kernel, args, numbers)?;
-            return Ok(Reference::Kernel { source: source.unwrap_or_default(), compiler: Compiler::Nvrtc, launch });
-        }
-        TextOr::Text(text) => text,
+    let fail = |message: &str, hint: &str| Err(numbers.error(&code.range, message, hint));
+    let Some(source) = code.source.as_ref().or(config.source.as_ref()) else {
+        return fail("this reference has no `source`", "name its file, as in `source: reference.cu`");
     };
+    if is_python(source) {
+        let Some(host) = code.host.as_ref().filter(|_| !code.has_kernel_keys()) else {
+            let hint = "a reference kernel needs a CUDA file of its own, as in `source: reference.cu`";
+            return fail("a reference in a Python file has `host`, and none of a kernel's keys", hint);
+        };
+        return Ok(Reference::Python(HostFunction {
+            source: numbers.path(source)?,
+            name: program::function_name(host, numbers)?,
+            setup: None,
+            args: python_arguments(code.args.as_deref(), output, arguments, numbers)?,
+        }));
+    }
+    if let Some(host) = &code.host {
+        let hint = "give it a `source` that ends in .py, or name a kernel with `function`, `grid` and `block`";
+        return Err(numbers.error(&host.range, "a reference with `host` is a Python function", hint));
+    }
+    let Some(typed_launch) = code.launch() else {
+        return fail("it is not clear what to launch", "a reference kernel has `function`, `grid` and `block`");
+    };
+    let launch = launch::read(&typed_launch, arguments, numbers)?;
+    if !launch.args.iter().any(|name| arguments.holds(name, &output.name)) {
+        return fail(&format!("this reference kernel is not given `{}`", output.name), "add it to these `args`");
+    }
+    let inherited = match &code.source {
+        Some(_) => Compiler::Nvrtc,
+        None => config.own_compiler(),
+    };
+    Ok(Reference::Kernel { source: numbers.path(source)?, compiler: code.compiler.unwrap_or(inherited), launch })
+}
+
+/// A Python reference may take its own output, the inputs and the scalars. By default it takes them all.
+fn python_arguments(
+    typed: Option<&[Text]>,
+    output: &Arg,
+    arguments: &Arguments,
+    numbers: &Numbers,
+) -> Result<Vec<String>> {
+    let may_take = |arg: &Arg| arg.name == output.name || arg.buffer().is_none_or(|buffer| buffer.role.is_filled());
+    let Some(typed) = typed else {
+        return Ok(arguments.args.iter().filter(|arg| may_take(arg)).map(|arg| arg.name.clone()).collect());
+    };
+    for name in typed {
+        arguments.check_known(name, numbers)?;
+        let (message, hint) = match arguments.get(name) {
+            Some(arg) if may_take(arg) => continue,
+            Some(_) => (format!("`{}` is not an input", name.value), "a reference is computed from the inputs"),
+            None => ("a Python function takes no structs".to_owned(), "name the fields that it needs"),
+        };
+        return Err(numbers.error(&name.range, message, hint));
+    }
+    Ok(typed.iter().map(|name| name.value.clone()).collect())
+}
+
+fn expression(text: &Text, output: &Arg, arguments: &Arguments, numbers: &Numbers) -> Result<Reference> {
+    let args = &arguments.args;
     let free: Vec<&str> = args.iter().map(|arg| arg.name.as_str()).chain(["i"]).collect();
-    numbers.with(text, &check.reference.range, &free, |expr, scope| {
+    numbers.with(text, &text.range, &free, |expr, scope| {
         let bound = expr.bind(scope)?;
         if let Some(high) = bound.number() {
             let constant = CONSTANTS.iter().find(|&&(name, value, _)| expr.name() == Some(name) && value == high);

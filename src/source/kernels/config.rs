@@ -5,16 +5,18 @@ use serde::Deserialize;
 
 use crate::base::yaml::{Pairs, Spanned, TextOr};
 use crate::model::Param;
-use crate::model::spec::{Cublas, L2, Memory, Pipe, Role};
+use crate::model::spec::{Compiler, Cublas, L2, Memory, Pipe, Role};
 
 pub type Text = Spanned<String>;
 
-/// A glossgen kernel configuration: what to launch, on which inputs, and how to check it.
+/// A glossgen kernel configuration: what to run, on which inputs, and how to check it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
-    /// The .cu file, relative to this configuration.
+    /// The .cu or .py file, relative to this configuration.
     pub source: Option<Text>,
+    /// What compiles the kernels. A file with host code needs nvcc.
+    pub compiler: Option<Spanned<Compiler>>,
     /// A built-in baseline, in place of `source`.
     pub builtin: Option<Spanned<Builtin>>,
     /// Parameters and their defaults. `$name` puts one in its place.
@@ -30,21 +32,50 @@ pub struct Config {
     pub cluster: Option<Spanned<Vec<Text>>>,
     /// Bytes of dynamic shared memory.
     pub shared_memory: Option<Text>,
+    /// Keeps all blocks resident at once, so that they can wait for each other.
+    #[serde(default)]
+    pub cooperative: bool,
     /// Several launches, timed as one run, in place of `function`.
     #[serde(default)]
     pub launches: Vec<Launch>,
-    /// The kernel's arguments, in its order.
+    /// A C++ or Python function that queues the work, in place of `function`.
+    pub host: Option<Text>,
+    /// A function with the same arguments that runs once before `host`, untimed.
+    pub setup: Option<Text>,
+    /// The libraries that a C++ function needs, such as cublas.
+    #[serde(default)]
+    pub link: Vec<Text>,
+    /// A whole program and its arguments, as a list of words, in place of `source`.
+    pub command: Option<Spanned<Vec<Text>>>,
+    /// A command that runs once before `command`, such as a compiler.
+    pub prepare: Option<Vec<Text>>,
+    /// A regular expression that the command's output must match.
+    pub expect: Option<Text>,
+    /// The numbers to take from the command's output, by name.
+    #[serde(default)]
+    pub readings: Pairs<Reading>,
+    /// The site's files and folders that host code imports or reads, relative to this configuration.
+    #[serde(default)]
+    pub files: Vec<Text>,
+    /// The code's arguments, in its order.
     #[serde(default)]
     pub args: Vec<Arg>,
     /// A check for each output, by name; or `none` for a run without outputs.
     pub check: Option<Spanned<TextOr<Pairs<Check>, NoCheck>>>,
     /// The work done, from which the rates follow.
+    pub work: Option<Spanned<Work>>,
+    /// Hardware counters: common ones by name, and others as { name: NVIDIA's name }.
     #[serde(default)]
-    pub work: Work,
+    pub counters: Vec<TextOr<Pairs<Text>, Text>>,
+    /// Also times the run by the host's clock, from the call until the GPU is done.
+    #[serde(default)]
+    pub wall_time: bool,
+    /// Also launches the run back to back for this long, from `1 s` to `1 min`, and reads the power.
+    pub sustain: Option<Text>,
     /// Macros.
     #[serde(default)]
     pub defines: Pairs<String>,
-    /// NVRTC options, such as --use_fast_math.
+    /// Compiler options, such as --use_fast_math.
     #[serde(default)]
     pub options: Vec<Text>,
     /// More header folders: a folder of the site, or { package: NAME } for an installed Python package.
@@ -59,6 +90,35 @@ pub struct Config {
     pub timeout: Option<Text>,
     /// How `builtin: cublas_gemm` multiplies.
     pub cublas: Option<Cublas>,
+}
+
+impl Config {
+    /// The compiler of its `source`.
+    pub fn own_compiler(&self) -> Compiler {
+        match &self.compiler {
+            Some(compiler) => compiler.value,
+            None if self.host.is_some() => Compiler::Nvcc,
+            None => Compiler::Nvrtc,
+        }
+    }
+
+    /// Each check, with its output's name.
+    pub fn checks(&self) -> &[(Text, Check)] {
+        match self.check.as_deref() {
+            Some(TextOr::Map(checks)) => &checks.0,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    /// A regular expression with one group, which holds the number.
+    #[serde(rename = "match")]
+    pub pattern: Text,
+    /// The unit in which it is printed, such as ms.
+    pub unit: Option<Text>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -89,10 +149,59 @@ pub struct Launch {
     pub block: Spanned<Vec<Text>>,
     pub cluster: Option<Spanned<Vec<Text>>>,
     pub shared_memory: Option<Text>,
-    /// Names of the run's arguments. Default: all of them.
+    #[serde(default)]
+    pub cooperative: bool,
+    /// Names of the run's arguments. Default: all that are not in constant memory.
     pub args: Option<Vec<Text>>,
     /// How often to launch it.
     pub repeat: Option<Text>,
+}
+
+/// A kernel or a Python function that computes an output in doubles.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReferenceCode {
+    /// Its .cu or .py file. Default: the run's own.
+    pub source: Option<Text>,
+    /// The Python function.
+    pub host: Option<Text>,
+    /// The kernel.
+    pub function: Option<Text>,
+    /// Default: nvrtc for a file of its own, and otherwise the run's compiler.
+    pub compiler: Option<Compiler>,
+    pub grid: Option<Spanned<Vec<Text>>>,
+    pub block: Option<Spanned<Vec<Text>>>,
+    pub cluster: Option<Spanned<Vec<Text>>>,
+    pub shared_memory: Option<Text>,
+    #[serde(default)]
+    pub cooperative: bool,
+    /// Names of the run's arguments. Default: for a kernel, all; in Python, this output, the inputs and the scalars.
+    pub args: Option<Vec<Text>>,
+    /// How often to launch it.
+    pub repeat: Option<Text>,
+}
+
+impl ReferenceCode {
+    /// `None` if a key is missing that every launch needs.
+    pub fn launch(&self) -> Option<Launch> {
+        Some(Launch {
+            function: self.function.clone()?,
+            grid: self.grid.clone()?,
+            block: self.block.clone()?,
+            cluster: self.cluster.clone(),
+            shared_memory: self.shared_memory.clone(),
+            cooperative: self.cooperative,
+            args: self.args.clone(),
+            repeat: self.repeat.clone(),
+        })
+    }
+
+    pub fn has_kernel_keys(&self) -> bool {
+        [&self.function, &self.shared_memory, &self.repeat].iter().any(|key| key.is_some())
+            || [&self.grid, &self.block, &self.cluster].iter().any(|key| key.is_some())
+            || self.compiler.is_some()
+            || self.cooperative
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,15 +210,19 @@ pub struct Arg {
     pub name: Text,
     /// A CUDA type, such as float, half2 or int; or double_double.
     #[serde(rename = "type")]
-    pub ty: Text,
+    pub ty: Option<Text>,
+    /// Makes it a struct, passed by value: its fields, in order, each written as an argument is.
+    pub fields: Option<Vec<Arg>>,
     /// Makes it a scalar.
     pub value: Option<Text>,
-    /// Makes it a buffer: a count of items, or [rows, columns].
+    /// Makes it a buffer: a count of items, or up to five, such as [rows, columns].
     pub shape: Option<Spanned<Vec<Text>>>,
     pub role: Option<Role>,
     /// { uniform: [a, b] }, { integers: [a, b] }, or an expression of the index i.
     pub fill: Option<Spanned<TextOr<Fill>>>,
-    /// Where the buffer of a `copy` lies.
+    /// The unit of a reading, such as cycles.
+    pub unit: Option<Text>,
+    /// `constant` for a kernel's __constant__ variable; `pinned` or `pageable` for the buffer of a `copy`.
     pub memory: Option<Spanned<Memory>>,
     /// Passes the buffer as a tensor map, for TMA.
     pub tensor_map: Option<TensorMap>,
@@ -132,12 +245,12 @@ pub struct TensorMap {
     pub swizzle: Option<Text>,
 }
 
-/// A lane passes when |out - ref| <= atol + rtol * |ref|.
+/// An element passes when |out - ref| <= atol + rtol * |ref|.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
-    /// An expression of the inputs, or a kernel that writes doubles.
-    pub reference: Spanned<TextOr<Launch>>,
+    /// An expression of the inputs, or a kernel or Python function that gives doubles.
+    pub reference: Spanned<TextOr<ReferenceCode>>,
     pub atol: Option<Text>,
     pub rtol: Option<Text>,
     /// Whether the reference reads the inputs as stored, or as they were before rounding.
@@ -160,7 +273,7 @@ pub enum Overflow {
     Expected,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Work {
     /// Floating-point operations.

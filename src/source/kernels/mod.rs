@@ -2,10 +2,18 @@
 
 mod args;
 mod checks;
+mod command;
 mod config;
+mod fill;
+mod imports;
+mod kind;
+mod launch;
+mod listed;
 mod numbers;
 mod program;
+mod readings;
 mod sources;
+mod spec;
 mod substitute;
 
 use std::collections::BTreeMap;
@@ -16,7 +24,7 @@ use rayon::prelude::*;
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::paths::{extension, fold_path, folder_of};
 use crate::base::yaml::{self, Kind, Node};
-use crate::model::spec::{Run, Spec, Work};
+use crate::model::spec::Run;
 use crate::model::{Param, Params, fingerprint};
 use crate::source::project::Project;
 use numbers::Numbers;
@@ -95,30 +103,22 @@ impl Kernel {
 
     /// Works out the run for a value of every parameter.
     pub fn run(&self, project: &Project, params: Params) -> Result<Run> {
-        let config: Config = substitute::substitute(&self.tree, &params, &self.source)?.to(&self.source)?;
+        let tree = substitute::substitute(&self.tree, &params, &self.source)?;
+        let config: Config = tree.to(&self.source)?;
         let numbers = Numbers { source: &self.source, params: &params };
-        let args = args::read(&config, &numbers)?;
-        let program = program::read(&config, &args, &numbers)?;
-        let mut known = args::scalars(&args);
-        known.extend(params.clone());
-        let numbers = Numbers { params: &known, ..numbers };
-        let checks = checks::read(&config, &args, &numbers)?;
-        let amount = |text: &Option<config::Text>| text.as_ref().map(|text| numbers.positive(text)).transpose();
-        let config::Work { flops, bytes, pipe, apparent } = &config.work;
-        let work = Work { flops: amount(flops)?, bytes: amount(bytes)?, pipe: *pipe, apparent: *apparent };
-        let spec = Spec { checks, work, l2: config.l2, ..Spec::new(program, args) };
-        let sources = self.sources.get(project, &config, &self.source)?;
+        let spec = spec::read(&config, &tree, &numbers)?;
+        let sources = self.sources.get(project, &config, &numbers)?;
         Ok(Run {
             kernel: self.name.clone(),
             id: fingerprint::run_id(&self.name, &params),
             fingerprint: fingerprint::of(&spec, &sources.digest),
-            spec,
             files: sources.files.clone(),
-            binary_files: Vec::new(),
+            binary_files: sources.binary_files.clone(),
             folder: folder_of(&self.source.path).to_owned(),
-            include_folders: sources.folders.clone(),
+            include_folders: sources.include_folders.clone(),
             compute: config.compute.as_ref().map_or(Ok((None, None)), |text| numbers.compute(text))?,
-            timeout_seconds: config.timeout.as_ref().map_or(Ok(60.0), |text| numbers.seconds(text))?,
+            timeout_seconds: spec::timeout_seconds(&config, &spec, &numbers)?,
+            spec,
             params,
         })
     }
@@ -141,7 +141,9 @@ fn entry<'a>(node: &'a Node, name: &str) -> Option<(&'a Node, &'a Node)> {
             pairs.iter().find(|(key, _)| key.text().eq_ignore_ascii_case(name)).map(|(key, value)| (key, value))
         }
         Kind::List(items) => {
-            items.iter().find(|item| child(item, "name").is_some_and(|own| own.text() == name)).map(|item| (item, item))
+            let is_named = |item: &&Node| child(item, "name").is_some_and(|own| own.text() == name);
+            let among_fields = || items.iter().find_map(|item| entry(child(item, "fields")?, name));
+            items.iter().find(is_named).map(|item| (item, item)).or_else(among_fields)
         }
         _ => None,
     }

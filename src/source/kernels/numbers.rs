@@ -6,9 +6,19 @@ use std::sync::Arc;
 use super::config::Text;
 use crate::base::diag::{Diagnostic, Result, Source};
 use crate::base::expr::{self, Binding, Expr};
+use crate::base::paths::{folder_of, join};
+use crate::base::types::Type;
 use crate::base::units::Dimension;
 use crate::base::yaml::Spanned;
 use crate::model::{Compute, Param, Params};
+
+/// Up to here a double holds every whole number.
+pub const MAX_EXACT: f64 = (1u64 << 53) as f64;
+
+/// The numbers that a configuration can give to an integer type.
+pub fn whole_range(ty: Type) -> Option<RangeInclusive<f64>> {
+    ty.lane.integer_range().map(|(least, most)| least.max(-MAX_EXACT)..=most.min(MAX_EXACT))
+}
 
 /// A parameter's value, if it is a number or arithmetic on numbers, such as `2^24`.
 pub fn number_of(param: &Param) -> Option<f64> {
@@ -28,6 +38,14 @@ pub struct Numbers<'a> {
 impl Numbers<'_> {
     pub fn error(&self, range: &Range<usize>, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
         Diagnostic::error(message).at(self.source.span(range.clone())).hint(hint)
+    }
+
+    /// A path that starts from the configuration's folder, as one from the site's root.
+    pub fn path(&self, typed: &Text) -> Result<String> {
+        let path = join(folder_of(&self.source.path), typed).filter(|_| !std::path::Path::new(&typed.value).has_root());
+        path.ok_or_else(|| {
+            self.error(&typed.range, format!("`{}` lies outside the site", typed.value), "copy it into kernels/")
+        })
     }
 
     /// Parses `text` and hands it to `then`, with the names in `free` and the numeric parameters as its scope.
@@ -96,19 +114,15 @@ impl Numbers<'_> {
         list.iter().zip(limits).map(|(text, &limit)| Ok(self.whole(text, 1.0..=limit as f64)? as u64)).collect()
     }
 
-    pub fn seconds(&self, text: &Text) -> Result<f64> {
+    /// A time within `bounds`, which `wanted` puts into words. A plain number counts seconds.
+    pub fn seconds(&self, text: &Text, bounds: RangeInclusive<f64>, wanted: &str) -> Result<f64> {
+        let is_time = |dimension| matches!(dimension, Dimension::TIME | Dimension::NONE);
         match expr::quantity(text) {
-            Ok(time)
-                if matches!(time.dimension, Dimension::TIME | Dimension::NONE)
-                    && time.value > 0.0
-                    && time.value <= 86_400.0 =>
-            {
-                Ok(time.value)
-            }
+            Ok(time) if is_time(time.dimension) && bounds.contains(&time.value) => Ok(time.value),
             _ => Err(self.error(
                 &text.range,
-                format!("`{}` is no time limit", text.value),
-                "write one such as `30 s`, of at most a day",
+                format!("`{}` is no time {wanted}", text.value),
+                "write one such as `30 s`",
             )),
         }
     }

@@ -1,113 +1,85 @@
-//! What a configuration runs: launches of its own kernels, or a built-in baseline.
+//! What a configuration runs: kernels, a function on the CPU, a whole program or a built-in baseline.
 
-use super::config::{self, Builtin, Config, Text};
+use super::args::Arguments;
+use super::config::{Builtin, Config, Text};
+use super::kind::Kind;
 use super::numbers::Numbers;
+use super::{command, launch};
 use crate::base::diag::Result;
+use crate::base::expr;
 use crate::base::types::Lane;
 use crate::base::yaml::{Spanned, TextOr};
-use crate::model::spec::{Arg, Compilation, Cublas, CublasCompute, Launch, Program, Role};
+use crate::model::spec::{Arg, Compilation, Compiler, Cublas, CublasCompute, HostFunction, Program, Role};
 
-pub fn read(config: &Config, args: &[Arg], numbers: &Numbers) -> Result<Program> {
-    let launches_something = config.function.is_some() || !config.launches.is_empty();
-    match (&config.source, &config.builtin) {
-        (Some(source), None) => cuda(config, source, args, numbers),
-        (None, Some(builtin)) if !launches_something => baseline(builtin, config.cublas, args, numbers),
-        (_, Some(builtin)) => Err(numbers.error(
-            &builtin.range,
-            "a built-in baseline has no source or function",
-            "keep either `builtin` or `source`",
-        )),
-        (None, None) => {
-            Err(numbers.error(&(0..0), "this configuration has no `source`", "add `source: NAME.cu`, or a `builtin`"))
-        }
+/// How the compiler options start that read other files.
+const FILE_OPTIONS: &[&str] =
+    &["-I", "--include-path", "-include", "--pre-include", "-isystem", "--system-include", "-optf", "--options-file"];
+
+pub fn read(config: &Config, kind: Kind, arguments: &Arguments, numbers: &Numbers) -> Result<Program> {
+    if let Some(words) = &config.command {
+        return command::read(config, words, numbers).map(Program::Command);
+    }
+    if let Some(builtin) = &config.builtin {
+        return baseline(builtin, config.cublas, &arguments.args, numbers);
+    }
+    let source = config.source.as_ref().expect("every other kind has a source");
+    if kind == Kind::Kernel {
+        let launches = launch::read_all(config, source, arguments, numbers)?;
+        return Ok(Program::Cuda { compilation: compilation(config, kind, numbers)?, launches });
+    }
+    let Some(host) = &config.host else {
+        return Err(numbers.error(&source.range, "it is not clear which function to call", "add `host: NAME`"));
+    };
+    let function = HostFunction {
+        source: numbers.path(source)?,
+        name: function_name(host, numbers)?,
+        setup: config.setup.as_ref().map(|setup| function_name(setup, numbers)).transpose()?,
+        args: arguments.parameters.clone(),
+    };
+    match kind {
+        Kind::Python => Ok(Program::Python(function)),
+        _ => Ok(Program::Cpp { compilation: compilation(config, kind, numbers)?, function }),
     }
 }
 
-fn cuda(config: &Config, source: &Text, args: &[Arg], numbers: &Numbers) -> Result<Program> {
-    let Config { function, grid, block, cluster, shared_memory, launches, .. } = config;
-    let launches = match (function.clone(), grid.clone(), block.clone()) {
-        (Some(function), Some(grid), Some(block)) if launches.is_empty() => {
-            let (cluster, shared_memory) = (cluster.clone(), shared_memory.clone());
-            vec![launch(
-                &config::Launch { function, grid, block, cluster, shared_memory, args: None, repeat: None },
-                args,
-                numbers,
-            )?]
-        }
-        (None, None, None) if !launches.is_empty() && cluster.is_none() && shared_memory.is_none() => {
-            launches.iter().map(|each| launch(each, args, numbers)).collect::<Result<_>>()?
-        }
-        _ => {
-            let hint = "give `function`, `grid` and `block`, or else a list of `launches` that have their own";
-            return Err(numbers.error(
-                &function.as_ref().unwrap_or(source).range,
-                "it is not clear what to launch",
-                hint,
-            ));
-        }
-    };
-    let reads_files = |option: &&Text| {
-        ["-I", "--include-path", "-include", "--pre-include"].iter().any(|flag| option.starts_with(flag))
-    };
-    if let Some(option) = config.options.iter().find(reads_files) {
-        return Err(numbers.error(
-            &option.range,
-            "headers named in `options` would escape the fingerprint",
-            "use the key `include`",
-        ));
+pub fn function_name(name: &Text, numbers: &Numbers) -> Result<String> {
+    if !expr::is_name(name) {
+        let hint = "give a plain name such as `run`; in C++, declare the function `extern \"C\"`";
+        return Err(numbers.error(&name.range, format!("`{}` is not the name of a function", name.value), hint));
     }
-    let package = |item: &Spanned<TextOr<config::Package>>| match &item.value {
-        TextOr::Map(found) => Some(found.package.clone()),
-        TextOr::Text(_) => None,
-    };
-    let compilation = Compilation {
-        defines: config.defines.0.iter().map(|(name, value)| (name.value.clone(), value.clone())).collect(),
-        options: config.options.iter().filter(|option| !option.is_empty()).map(|option| option.value.clone()).collect(),
-        packages: config.include.iter().filter_map(package).collect(),
-        ..Compilation::default()
-    };
-    Ok(Program::Cuda { compilation, launches })
+    Ok(name.value.clone())
 }
 
-pub fn launch(launch: &config::Launch, args: &[Arg], numbers: &Numbers) -> Result<Launch> {
-    let extent = |list, limits: [u64; 3]| -> Result<[u32; 3]> {
-        let counts = numbers.counts(list, &limits)?;
-        Ok(std::array::from_fn(|axis| counts.get(axis).map_or(1, |&count| count as u32)))
-    };
-    let block = extent(&launch.block, [1024, 1024, 64])?;
-    let threads: u32 = block.iter().product();
-    if threads > 1024 {
-        return Err(numbers.error(
-            &launch.block.range,
-            format!("this block has {threads} threads"),
-            "a block has at most 1024",
-        ));
+fn compilation(config: &Config, kind: Kind, numbers: &Numbers) -> Result<Compilation> {
+    if let Some(typed) = config.compiler.as_ref().filter(|typed| kind == Kind::Cpp && typed.value == Compiler::Nvrtc) {
+        return Err(numbers.error(&typed.range, "NVRTC cannot compile a C++ host function", "remove `compiler`"));
     }
-    let all = || args.iter().map(|arg| &arg.name);
-    let known = |name: &Text| {
-        let unknown = || {
-            numbers
-                .error(&name.range, format!("no argument is named `{}`", name.value), "declare it under `args`")
-                .suggest(name, all())
-        };
-        all().find(|own| **own == name.value).cloned().ok_or_else(unknown)
-    };
-    let count = |text: &Option<Text>, least: f64| {
-        text.as_ref().map_or(Ok(least), |text| numbers.whole(text, least..=1_048_576.0))
-    };
-    Ok(Launch {
-        function: launch.function.split_whitespace().collect::<Vec<_>>().join(" "),
-        grid: extent(&launch.grid, [i32::MAX as u64, 65_535, 65_535])?,
-        block,
-        cluster: launch.cluster.as_ref().map(|cluster| extent(cluster, [16; 3])).transpose()?,
-        shared_memory: count(&launch.shared_memory, 0.0)? as u32,
-        args: launch
-            .args
-            .as_ref()
-            .map_or_else(|| Ok(all().cloned().collect()), |names| names.iter().map(known).collect())?,
-        repeat: count(&launch.repeat, 1.0)? as u32,
-        cooperative: false,
-    })
+    let mut compilation = Compilation { compiler: config.own_compiler(), ..Compilation::default() };
+    for (name, value) in &config.defines.0 {
+        compilation.defines.insert(name.value.clone(), value.clone());
+    }
+    for option in config.options.iter().filter(|option| !option.is_empty()) {
+        if FILE_OPTIONS.iter().any(|start| option.starts_with(start)) {
+            let message = "files named in `options` would escape the fingerprint";
+            return Err(numbers.error(&option.range, message, "use the key `include`"));
+        }
+        compilation.options.push(option.value.clone());
+    }
+    for item in &config.include {
+        if let TextOr::Map(found) = &item.value {
+            compilation.packages.push(found.package.clone());
+        }
+    }
+    for library in &config.link {
+        let is_plain = library.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && library.chars().all(|c| c.is_ascii_alphanumeric() || "_-+".contains(c));
+        if !is_plain {
+            let message = format!("`{}` is not the name of a library", library.value);
+            return Err(numbers.error(&library.range, message, "write `cublas` for libcublas.so or -lcublas"));
+        }
+        compilation.link.push(library.value.clone());
+    }
+    Ok(compilation)
 }
 
 fn baseline(builtin: &Spanned<Builtin>, cublas: Option<Cublas>, args: &[Arg], numbers: &Numbers) -> Result<Program> {

@@ -1,51 +1,124 @@
-//! A kernel's source file and the site's headers that it includes.
+//! The site's files that a run uses: its sources, the headers that they include, and those under `files`.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use super::config::Config;
+use super::config::{Config, Text};
+use super::kind::is_python;
+use super::numbers::Numbers;
+use super::{imports, listed};
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::paths::{folder_of, join};
-use crate::base::yaml::TextOr;
+use crate::base::yaml::{Spanned, TextOr};
 use crate::model::fingerprint;
+use crate::model::spec::BinaryFile;
 use crate::source::project::Project;
 
 pub struct Sources {
+    /// The run's own source, if it has one, is the first.
     pub files: Vec<Arc<Source>>,
-    pub folders: Vec<String>,
+    pub binary_files: Vec<Arc<BinaryFile>>,
+    pub include_folders: Vec<String>,
     pub digest: blake3::Hash,
 }
 
-/// Reads a configuration's files once, however many runs it has. The key is the source and the include folders.
+/// The paths in a configuration, from the site's root.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Paths {
+    source: Option<String>,
+    /// An output's name, and the file that its reference names.
+    references: Vec<(String, String)>,
+    include_folders: Vec<String>,
+    listed: Vec<String>,
+}
+
+impl Paths {
+    /// `resolve` gives the path from the site's root for a typed one.
+    fn of(config: &Config, resolve: impl Fn(&Text) -> Result<String>) -> Result<Self> {
+        let mut paths = Self { source: config.source.as_ref().map(&resolve).transpose()?, ..Self::default() };
+        for (output, check) in config.checks() {
+            if let TextOr::Map(code) = &check.reference.value
+                && let Some(source) = &code.source
+            {
+                paths.references.push((output.value.clone(), resolve(source)?));
+            }
+        }
+        paths.references.sort();
+        for item in &config.include {
+            if let TextOr::Text(folder) = &item.value {
+                paths.include_folders.push(resolve(&Spanned { value: folder.clone(), range: item.range.clone() })?);
+            }
+        }
+        for typed in &config.files {
+            paths.listed.push(resolve(typed)?);
+        }
+        Ok(paths)
+    }
+
+    /// The run's source, and then those of its references.
+    fn sources(&self) -> impl Iterator<Item = &String> {
+        self.source.iter().chain(self.references.iter().map(|(_, path)| path))
+    }
+}
+
+/// Reads a configuration's files once, however many runs it has.
 #[derive(Default)]
-pub struct Cache(Mutex<HashMap<Vec<String>, Arc<Sources>>>);
+pub struct Cache(Mutex<HashMap<Paths, Arc<Sources>>>);
 
 impl Cache {
-    pub fn get(&self, project: &Project, config: &Config, yaml: &Arc<Source>) -> Result<Arc<Sources>> {
-        let folders = config.include.iter().filter_map(|item| match &item.value {
-            TextOr::Text(folder) => Some((folder, &item.range)),
-            TextOr::Map(_) => None,
-        });
-        let named = || config.source.iter().map(|source| (&source.value, &source.range)).chain(folders.clone());
-        let key: Vec<String> = named().map(|(path, _)| path.clone()).collect();
+    pub fn get(&self, project: &Project, config: &Config, numbers: &Numbers) -> Result<Arc<Sources>> {
+        let paths = Paths::of(config, |typed| numbers.path(typed))?;
         let mut cache = self.0.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some(sources) = cache.get(&key) {
+        if let Some(sources) = cache.get(&paths) {
             return Ok(Arc::clone(sources));
         }
-        let mut folders = named()
-            .map(|(path, range)| {
-                let span = yaml.span(range.clone());
-                let missing = Diagnostic::error(format!("`{path}` does not exist")).at(span.clone());
-                find(project, folder_of(&yaml.path), path, &span)?
-                    .ok_or(missing.hint("the path starts from this configuration's folder"))
-            })
-            .collect::<Result<Vec<_>>>()?;
-        let files = if config.source.is_some() { read(project, &folders.remove(0), &folders)? } else { Vec::new() };
-        let sources = Arc::new(Sources { digest: fingerprint::of_sources(&files), files, folders });
-        cache.insert(key, Arc::clone(&sources));
+        let paths = Paths::of(config, |typed| existing(project, typed, numbers))?;
+        let sources = Arc::new(read(project, &paths, config, numbers)?);
+        cache.insert(paths, Arc::clone(&sources));
         Ok(sources)
     }
+}
+
+fn existing(project: &Project, typed: &Text, numbers: &Numbers) -> Result<String> {
+    let span = numbers.source.span(typed.range.clone());
+    find(project, folder_of(&numbers.source.path), typed, &span)?.ok_or_else(|| {
+        let hint = "the path starts from this configuration's folder";
+        numbers.error(&typed.range, format!("`{}` does not exist", typed.value), hint)
+    })
+}
+
+fn read(project: &Project, paths: &Paths, config: &Config, numbers: &Numbers) -> Result<Sources> {
+    let (mut cuda, mut python) = (Vec::new(), Vec::new());
+    for path in paths.sources() {
+        if is_python(path) {
+            python.push(Source::read(&project.root, path)?);
+        } else {
+            add_with_headers(project, path, &paths.include_folders, &mut cuda)?;
+        }
+    }
+    let has_host_code = config.host.is_some() || config.command.is_some() || !python.is_empty();
+    if let Some(first) = config.files.first().filter(|_| !has_host_code) {
+        let hint = "it lists what a function on the CPU or a command reads; included headers are found without it";
+        return Err(numbers.error(&first.range, "`files` means nothing without host code", hint));
+    }
+    let (mut exact, binary_files) = listed::read(project, &config.files, &paths.listed, numbers)?;
+    exact.extend(python.iter().cloned());
+    exact.sort_by(|a, b| a.path.cmp(&b.path));
+    exact.dedup_by(|a, b| a.path == b.path);
+    for source in &python {
+        imports::check(project, source, &exact)?;
+    }
+    let digest = fingerprint::of_files(&cuda, &paths.references, &exact, &binary_files);
+
+    let mut files = cuda;
+    for file in exact {
+        if files.iter().all(|known| known.path != file.path) {
+            files.push(file);
+        }
+    }
+    files.sort_by_key(|file| Some(&file.path) != paths.source.as_ref());
+    Ok(Sources { files, binary_files, include_folders: paths.include_folders.clone(), digest })
 }
 
 /// The path from the site's root, if the file exists.
@@ -59,10 +132,13 @@ fn find(project: &Project, folder: &str, relative: &str, span: &Span) -> Result<
     }
 }
 
-/// An include that is none of the site's files is left for the compiler to find.
-fn read(project: &Project, source: &str, folders: &[String]) -> Result<Vec<Arc<Source>>> {
-    let mut files = vec![Source::read(&project.root, source)?];
-    let mut next = 0;
+/// Adds a CUDA file and the site's headers that it includes. Other includes are left for the compiler to find.
+fn add_with_headers(project: &Project, source: &str, folders: &[String], files: &mut Vec<Arc<Source>>) -> Result<()> {
+    if files.iter().any(|known| known.path == source) {
+        return Ok(());
+    }
+    let mut next = files.len();
+    files.push(Source::read(&project.root, source)?);
     while let Some(file) = files.get(next).cloned() {
         next += 1;
         for (name, span) in includes(&file) {
@@ -76,7 +152,7 @@ fn read(project: &Project, source: &str, folders: &[String]) -> Result<Vec<Arc<S
             }
         }
     }
-    Ok(files)
+    Ok(())
 }
 
 fn includes(file: &Arc<Source>) -> impl Iterator<Item = (&str, Span)> {

@@ -1,0 +1,89 @@
+//! The readings that a configuration adds to the built-in ones: their names and units, and the counters.
+
+use super::args::Arguments;
+use super::config::{Config, Text};
+use super::numbers::Numbers;
+use crate::base::diag::Result;
+use crate::base::expr;
+use crate::base::yaml::TextOr;
+use crate::model::counters::COMMON;
+use crate::model::spec::{Counter, Role};
+use crate::model::{Metric, Params};
+
+const MAX_UNIT_CHARACTERS: usize = 32;
+/// Names that mean something after `run.`, beside those in the table of metrics.
+const RESERVED: &[&str] =
+    &["sass", "spread", "wall_time", "sustained_time", "sustained_flops", "power", "energy", "clock"];
+
+/// Each counter, with the place that names it.
+pub fn counters<'a>(config: &'a Config, numbers: &Numbers) -> Result<Vec<(&'a Text, Counter)>> {
+    let mut counters = Vec::new();
+    for item in &config.counters {
+        match item {
+            TextOr::Text(name) => counters.push((name, common_counter(name, numbers)?)),
+            TextOr::Map(pairs) => {
+                for (name, metric) in &pairs.0 {
+                    counters.push((name, named_counter(name, metric, numbers)?));
+                }
+            }
+        }
+    }
+    Ok(counters)
+}
+
+fn common_counter(name: &Text, numbers: &Numbers) -> Result<Counter> {
+    Counter::common(name).ok_or_else(|| {
+        let hint = format!("give it a name to be quoted by, as in `{{ my_name: {} }}`", name.value);
+        let error = numbers.error(&name.range, format!("no common counter is named `{}`", name.value), hint);
+        if name.contains("__") { error } else { error.suggest(name, COMMON.iter().map(|(own, _)| own)) }
+    })
+}
+
+fn named_counter(name: &Text, metric: &Text, numbers: &Numbers) -> Result<Counter> {
+    Counter::new(name, metric).ok_or_else(|| {
+        let hint = "write one such as `dram__bytes_read.sum`; it ends in a suffix such as `.sum`, `.avg` or `.pct`";
+        numbers.error(&metric.range, format!("`{}` is not NVIDIA's name for a counter", metric.value), hint)
+    })
+}
+
+/// Empty where it is not given.
+pub fn unit(typed: Option<&Text>, numbers: &Numbers) -> Result<String> {
+    let Some(unit) = typed else { return Ok(String::new()) };
+    if unit.chars().count() > MAX_UNIT_CHARACTERS || unit.contains(char::is_control) {
+        let hint = format!("write one such as `cycles` or `GB/s`, of at most {MAX_UNIT_CHARACTERS} characters");
+        return Err(numbers.error(&unit.range, "this is no unit", hint));
+    }
+    Ok(unit.value.clone())
+}
+
+/// `run.name` must have one meaning, and entries may write it in any letter case.
+pub fn check_names(
+    config: &Config,
+    arguments: &Arguments,
+    counters: &[(&Text, Counter)],
+    params: &Params,
+    numbers: &Numbers,
+) -> Result<()> {
+    let mut names: Vec<&Text> = arguments.with_role(|role| role == Role::Reading).map(|(_, name)| name).collect();
+    names.extend(counters.iter().map(|(name, _)| *name));
+    names.extend(config.readings.0.iter().map(|(name, _)| name));
+    for (index, name) in names.iter().enumerate() {
+        let same = |other: &str| other.eq_ignore_ascii_case(name);
+        let is_commands_time = config.command.is_some() && same("time");
+        let is_built_in = Metric::named(name).is_some() || RESERVED.iter().any(|reserved| same(reserved));
+        let why = if name.is_empty() || !expr::is_name(name) {
+            "a name has only letters, digits and `_`"
+        } else if is_built_in && !is_commands_time {
+            "that is a built-in metric"
+        } else if params.keys().any(|param| same(param)) {
+            "that is a parameter"
+        } else if names[..index].iter().any(|other| same(other)) {
+            "another reading has that name"
+        } else {
+            continue;
+        };
+        let message = format!("a reading cannot be named `{}`: {why}", name.value);
+        return Err(numbers.error(&name.range, message, "choose another name"));
+    }
+    Ok(())
+}
