@@ -13,6 +13,7 @@ mod measure;
 mod output;
 mod pages;
 mod properties;
+mod readings;
 mod record_formats;
 mod records;
 mod saved_files;

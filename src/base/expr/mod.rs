@@ -9,10 +9,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::base::diag::{Diagnostic, Span, suggestion};
-use crate::base::units::{Dimension, Quantity};
+use crate::base::units::{Dimension, Quantity, Unit, scaled};
 
 pub use operators::{Function, Operator};
-pub use parse::{is_name, parse};
+pub use parse::{is_name, parse, parse_figure};
 
 /// It travels as the text that `Display` gives, which is the same however it was spaced or bracketed.
 /// Fingerprints hash that text, so no release may change it.
@@ -28,10 +28,12 @@ pub struct Expr {
 pub enum Kind {
     Number(Quantity),
     Text(String),
-    /// `x`, `x[i + 1]`, `fp32[1024].sass.HFMA2`: the names between the dots, and all that stands in brackets.
+    /// `x`, `x[r, c]`, `fp32[1024].sass.HFMA2`: the names between the dots, of which one may have indexes.
     Path {
         names: Vec<String>,
         keys: Vec<Expr>,
+        /// Which of the names the keys belong to.
+        indexed: usize,
     },
     /// `x | f(y)` is `f(x, y)`, and `-x` is a call of `Negate`.
     Call(Function, Vec<Expr>),
@@ -92,7 +94,7 @@ impl Expr {
     /// Its name, if it is one bare name.
     pub fn name(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Path { names, keys } if names.len() == 1 && keys.is_empty() => Some(&names[0]),
+            Kind::Path { names, keys, .. } if names.len() == 1 && keys.is_empty() => Some(&names[0]),
             _ => None,
         }
     }
@@ -116,12 +118,12 @@ impl Expr {
             Kind::Number(quantity) if quantity.dimension == Dimension::NONE => number(quantity.value),
             Kind::Number(quantity) => return fail(format!("expected a plain number, found {}", quantity.dimension)),
             Kind::Text(_) => return fail("expected a number, found text".to_owned()),
-            Kind::Path { names, .. } => {
+            Kind::Path { names, indexed, .. } => {
                 let name = names.join(".");
                 let constant =
                     CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| Binding::Number(constant.1));
                 match scope.iter().find(|(own, _)| *own == name).map(|(_, binding)| binding).or(constant.as_ref()) {
-                    Some(Binding::Free) => Kind::Path { names: names.clone(), keys: children },
+                    Some(Binding::Free) => Kind::Path { names: names.clone(), keys: children, indexed: *indexed },
                     Some(Binding::Number(value)) if children.is_empty() => number(*value),
                     Some(Binding::Number(_)) => return fail(format!("`{name}` is one number, and takes no index")),
                     None => {
@@ -169,8 +171,12 @@ impl Display for Expr {
                 write!(f, "{}{}", text.strip_suffix(".0").unwrap_or(&text), dimension.base_unit())
             }
             Kind::Text(text) => write!(f, "\"{text}\""),
-            Kind::Path { names, keys } if keys.is_empty() => f.write_str(&names.join(".")),
-            Kind::Path { names, .. } => write!(f, "{}[{}]", names.join("."), listed()),
+            Kind::Path { names, keys, .. } if keys.is_empty() => f.write_str(&names.join(".")),
+            Kind::Path { names, indexed, .. } => {
+                let (before, after) = names.split_at(indexed + 1);
+                write!(f, "{}[{}]", before.join("."), listed())?;
+                after.iter().try_for_each(|name| write!(f, ".{name}"))
+            }
             Kind::Call(Function::Negate, arguments) => write!(f, "-{}", operand(&arguments[0])),
             Kind::Call(function, _) => write!(f, "{function}({})", listed()),
             Kind::Binary(operator, sides) => write!(f, "{} {operator} {}", operand(&sides[0]), operand(&sides[1])),
@@ -203,11 +209,22 @@ pub fn quantity(text: &str) -> Result<Quantity, Error> {
         );
     }
     let unsigned = digits.strip_prefix('-');
-    match parse(&(unsigned.unwrap_or(digits).replace(',', "") + rest)).map(|expr| expr.kind) {
-        Ok(Kind::Number(found)) => {
-            Ok(Quantity { value: if unsigned.is_some() { -found.value } else { found.value }, ..found })
-        }
-        _ => Err(Error::new(format!("`{text}` is not a number with a unit"), &whole)
+    let tidy = unsigned.unwrap_or(digits).replace(',', "") + rest;
+    let number = |text: &str| match parse_figure(text).ok()?.kind {
+        Kind::Number(found) => Some(found),
+        _ => None,
+    };
+    // Nothing else follows here, so any one word is a unit, `ns/hop` too.
+    let with_any_unit = || {
+        let (value, unit) = tidy.trim().split_once(char::is_whitespace)?;
+        let is_word = unit.starts_with(char::is_alphabetic) && !unit.contains(char::is_whitespace);
+        let value = number(value).filter(|found| is_word && found.dimension == Dimension::NONE)?.value;
+        let (unit, scale) = Unit::typed(unit);
+        Some(Quantity::new(scaled(value, scale), unit.dimension))
+    };
+    match number(&tidy).or_else(with_any_unit) {
+        Some(found) => Ok(Quantity { value: if unsigned.is_some() { -found.value } else { found.value }, ..found }),
+        None => Err(Error::new(format!("`{text}` is not a number with a unit"), &whole)
             .hint("write it as `7.9 ms`, `2.1 TFLOP/s`, `900 GB/s` or `5%`")),
     }
 }

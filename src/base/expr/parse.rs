@@ -4,29 +4,40 @@ use super::operators::{FUNCTIONS, OPERATORS};
 use super::{Error, Expr, Function, Kind, Operator};
 use crate::base::diag::count;
 use crate::base::types::Type;
-use crate::base::units::{Quantity, unit_at};
+use crate::base::units::{Quantity, Unit, scaled, unit_at};
 
 /// The most levels that an expression may have. Each operator of a chain counts as one.
 const MAX_DEPTH: usize = 64;
 const MAX_BYTES: usize = 4096;
 const NEGATION: u8 = 4;
 
+/// Reads an expression of a kernel configuration.
 pub fn parse(text: &str) -> Result<Expr, Error> {
+    parse_typed(text, false)
+}
+
+/// Reads a value or a claim. There a number may have any unit, and `4.1 TB/s` has the same bits as `4100 GB/s`.
+pub fn parse_figure(text: &str) -> Result<Expr, Error> {
+    parse_typed(text, true)
+}
+
+fn parse_typed(text: &str, is_figure: bool) -> Result<Expr, Error> {
     if text.len() > MAX_BYTES {
         return Err(Error::new(format!("this expression is longer than the limit of {MAX_BYTES} bytes"), &(0..1)));
     }
-    Parser { text, at: 0, levels_left: MAX_DEPTH }.all()
+    Parser { text, at: 0, levels_left: MAX_DEPTH, is_figure }.all()
 }
 
 /// Reads what `Display` wrote, which has more brackets than what was typed.
 pub fn parse_canonical(text: &str) -> Result<Expr, Error> {
-    Parser { text, at: 0, levels_left: 4 * MAX_DEPTH }.all()
+    Parser { text, at: 0, levels_left: 4 * MAX_DEPTH, is_figure: false }.all()
 }
 
 struct Parser<'a> {
     text: &'a str,
     at: usize,
     levels_left: usize,
+    is_figure: bool,
 }
 
 fn in_name(c: char) -> bool {
@@ -170,13 +181,21 @@ impl<'a> Parser<'a> {
         // `%` before an operand is the remainder.
         let percent =
             after.strip_prefix('%').is_some_and(|next| !next.trim_start().starts_with(|c| in_name(c) || c == '('));
-        let (unit, length) = if percent { Some((Quantity::plain(0.01), 1)) } else { unit_at(after) }
-            .unwrap_or((Quantity::plain(1.0), 0));
+        let known = if percent { Some((Quantity::plain(0.01), 1)) } else { unit_at(after) };
+        let may_be_open = self.is_figure && after.len() < self.rest().len();
+        let (unit, length) =
+            known.or_else(|| open_unit_at(after).filter(|_| may_be_open)).unwrap_or((Quantity::plain(1.0), 0));
         if length > 0 {
             self.at = self.text.len() - after.len() + length;
         }
-        // Dividing by a power of ten rounds once, so that `10 µs` is the same number as `1e-5 s`.
-        let value = if unit.value < 1.0 { value / unit.value.recip().round() } else { value * unit.value };
+        // Fingerprints rest on how a configuration's numbers round, so that may not change.
+        let value = if self.is_figure {
+            scaled(value, unit.value)
+        } else if unit.value < 1.0 {
+            value / unit.value.recip().round()
+        } else {
+            value * unit.value
+        };
         if !value.is_finite() {
             return Err(Error::new(format!("`{typed}` is not a number"), &(start..self.at)));
         }
@@ -184,15 +203,20 @@ impl<'a> Parser<'a> {
     }
 
     fn path(&mut self, first: &str) -> Result<Kind, Error> {
-        let (mut names, mut keys) = (vec![first.to_owned()], Vec::new());
+        let (mut names, mut keys, mut indexed) = (vec![first.to_owned()], Vec::new(), 0);
         loop {
             if self.eat(".") {
                 names.reserve_exact(1);
                 names.push(self.name()?.to_owned());
             } else if self.eat("[") {
+                if !keys.is_empty() && indexed != names.len() - 1 {
+                    let error = Error::new("only one part of a name takes brackets", &(self.at - 1..self.at));
+                    return Err(error.hint("write a point of the sweep after the run, as in `run[1024, half].time`"));
+                }
+                indexed = names.len() - 1;
                 keys.extend(self.list("]")?);
             } else {
-                return Ok(Kind::Path { names, keys });
+                return Ok(Kind::Path { names, keys, indexed });
             }
         }
     }
@@ -231,6 +255,23 @@ impl<'a> Parser<'a> {
                 .suggest(name, FUNCTIONS.iter().map(|found| found.1))),
         }
     }
+}
+
+/// The unit that `text` starts with, though glossgen does not know it, and its length: `tokens/s`, or any in quotes.
+fn open_unit_at(text: &str) -> Option<(Quantity, usize)> {
+    let (name, length) = match text.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"').map(|(name, _)| (name, name.len() + 2))?,
+        None if text.starts_with(char::is_alphabetic) => {
+            let (word, after) = text.split_at(text.find(|c| !in_name(c) && c != '/').unwrap_or(text.len()));
+            // In `8 tokens/run.time`, the slash divides.
+            let divides = after.starts_with(['.', '[', '(']) || word.ends_with('/');
+            let word = word.rsplit_once('/').filter(|_| divides).map_or(word, |(unit, _)| unit);
+            (word, word.len())
+        }
+        None => return None,
+    };
+    let (unit, scale) = Unit::typed(name);
+    Some((Quantity::new(scale, unit.dimension), length))
 }
 
 /// Whether an expression can use this text as a name.

@@ -97,6 +97,12 @@ impl<'a> Reader<'a> {
         if depth > MAX_DEPTH {
             return Err(self.error(format!("this is nested deeper than the limit of {MAX_DEPTH} levels"), range));
         }
+        if let Event::Scalar(.., Some(tag)) = &event
+            && !tag.is_yaml_core_schema()
+        {
+            let error = self.error("YAML reads the `!` before this value as a tag, and would drop it", range);
+            return Err(error.hint("quote text that starts with `!`; a claim says \"not\" as `x == false`"));
+        }
         let size_before = self.size;
         let (kind, anchor) = match event {
             Event::Scalar(text, style, anchor, _) => {

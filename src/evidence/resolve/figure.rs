@@ -112,6 +112,9 @@ pub fn evaluate(expr: &Expr, lookup: &mut impl FnMut(&Expr) -> Result<Figure, Er
     if !value.is_finite() {
         return fail(if divides { "this divides by zero".to_owned() } else { format!("this comes to {value}") });
     }
+    if a.low == a.high && b.low == b.high {
+        return Ok(Figure::new(Quantity::new(as_decimal(expr, a.low, b.low, value), dimension), 0.0));
+    }
     // Each function here takes its extremes at the interval's ends or at zero, over intervals as narrow as noise.
     let inner = if a.has_zero() { apply(0.0, b.quantity.value) } else { value };
     let reached = corners(a, b, apply).into_iter().chain([value, inner]);
@@ -120,6 +123,20 @@ pub fn evaluate(expr: &Expr, lookup: &mut impl FnMut(&Expr) -> Result<Figure, Er
         false => reached.fold((value, value), |(low, high), corner| (low.min(corner), high.max(corner))),
     };
     Ok(Figure { quantity: Quantity::new(value, dimension), low, high })
+}
+
+/// Arithmetic on short decimals gives what it gives on paper: `3 * 10%` is 0.3, and not 0.30000000000000004.
+fn as_decimal(expr: &Expr, a: f64, b: f64, result: f64) -> f64 {
+    let size = match expr.kind {
+        Kind::Binary(Operator::Add | Operator::Subtract, _) => a.abs().max(b.abs()),
+        Kind::Binary(..) => result.abs(),
+        _ => return result,
+    };
+    let shorten = |number: f64| format!("{number:.11e}").parse().unwrap_or(number);
+    let short = shorten(result);
+    // A sum that is meant to differ from a term in its last bits, such as `1 + 2e-16`, stays as it is.
+    let is_rounding = (short - result).abs() <= 2.0 * f64::EPSILON * size && short != a && short != b;
+    if is_rounding && shorten(a) == a && shorten(b) == b { short } else { result }
 }
 
 fn corners(a: Figure, b: Figure, apply: impl Fn(f64, f64) -> f64) -> [f64; 4] {

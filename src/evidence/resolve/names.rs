@@ -80,8 +80,15 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     /// Looks a path up on a model, or else on the GPU that its block quotes.
     pub fn find(&self, path: &Expr, model: Option<&'a Model>) -> Result<Found<'a>, Error> {
-        let Kind::Path { names, keys } = &path.kind else { return Err(Error::new("expected a name", &path.range)) };
+        let Kind::Path { names, keys, indexed } = &path.kind else {
+            return Err(Error::new("expected a name", &path.range));
+        };
         if let (Some(subject), [_, _, ..]) = (self.subjects.get(names[0].as_str()), &names[..]) {
+            if *indexed > 0 {
+                let meant = Kind::Path { names: names.clone(), keys: keys.clone(), indexed: 0 };
+                let error = Error::new(format!("`{}` takes no index", names[*indexed]), &path.range);
+                return Err(error.hint(format!("write `{}`", Expr { kind: meant, range: 0..0 })));
+            }
             return self.field(*subject, &names[1..].join("."), keys, path, model);
         }
         let name = names.join(".");

@@ -76,7 +76,7 @@ pub struct Formula {
 
 impl Formula {
     pub fn parse(text: &str, span: Span) -> Result<Self> {
-        let expr = expr::parse(text).map_err(|error| error.at(text, &span))?;
+        let expr = expr::parse_figure(text).map_err(|error| error.at(text, &span))?;
         Ok(Self { text: text.to_owned(), expr, span })
     }
 
