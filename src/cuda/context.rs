@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use cudarc::driver::sys;
 
-use super::driver::{Cause, Error, Properties, answer, check};
+use super::call::{Cause, Error, answer, cu};
+use super::driver::Properties;
 
 /// The primary context of a GPU, current on the thread that made it, and the one stream that all work goes to. It
 /// lasts as long as the process. Work is only queued, unless a method says that it waits.
 pub struct Context {
+    pub(super) handle: sys::CUcontext,
     pub(super) stream: sys::CUstream,
     pub properties: Properties,
 }
@@ -18,15 +20,15 @@ pub struct Context {
 impl Context {
     pub fn new(properties: Properties) -> Result<Self, Error> {
         // SAFETY: `Properties` come only from a started driver.
-        let streams = unsafe {
-            let context = answer(null_mut(), |context| sys::cuDevicePrimaryCtxRetain(context, properties.handle))?;
-            check(sys::cuCtxSetCurrent(context))?;
-            let stream = || answer(null_mut(), |stream| sys::cuStreamCreate(stream, 0));
-            [stream()?, stream()?]
+        let (handle, streams) = unsafe {
+            let context = answer(null_mut(), |context| cu!(cuDevicePrimaryCtxRetain(context, properties.handle)))?;
+            cu!(cuCtxSetCurrent(context))?;
+            let stream = || answer(null_mut(), |stream| cu!(cuStreamCreate(stream, 0)));
+            (context, [stream()?, stream()?])
         };
         // While a process has used only one stream, each launch is 0.2 µs shorter. Few programs stay in that state, and a
         // library may end it at any time, so it is ended here.
-        let mut context = Self { stream: streams[0], properties };
+        let mut context = Self { handle, stream: streams[0], properties };
         let byte = context.allocate(1)?;
         for stream in streams {
             context.stream = stream;
@@ -39,45 +41,56 @@ impl Context {
     /// Waits for all queued work. Once a kernel has crashed, this fails for good.
     pub fn wait(&self) -> Result<(), Error> {
         // SAFETY: the stream is never destroyed.
-        check(unsafe { sys::cuStreamSynchronize(self.stream) })
+        unsafe { cu!(cuStreamSynchronize(self.stream)) }
+    }
+
+    /// Waits for the work of every stream. Host code may use streams of its own.
+    pub fn wait_for_all_streams(&self) -> Result<(), Error> {
+        // SAFETY: it takes no arguments.
+        unsafe { cu!(cuCtxSynchronize()) }
+    }
+
+    /// The stream's handle, for host code.
+    pub fn stream_handle(&self) -> usize {
+        self.stream as usize
     }
 
     pub fn free_bytes(&self) -> Result<u64, Error> {
         // SAFETY: both pointers are to live numbers.
-        answer(0, |free| unsafe { sys::cuMemGetInfo_v2(free, &mut 0) }).map(|free| free as u64)
+        answer(0, |free| unsafe { cu!(cuMemGetInfo_v2(free, &mut 0)) }).map(|free| free as u64)
     }
 
     pub fn allocate(&self, bytes: u64) -> Result<DeviceMemory, Error> {
         // SAFETY: the pointer is to a live number.
-        let address = answer(0, |address| unsafe { sys::cuMemAlloc_v2(address, bytes.max(1) as usize) })?;
+        let address = answer(0, |address| unsafe { cu!(cuMemAlloc_v2(address, bytes.max(1) as usize)) })?;
         Ok(DeviceMemory { address, bytes })
     }
 
     pub fn set_bytes(&self, memory: &DeviceMemory, range: Range<u64>, byte: u8) -> Result<(), Error> {
         let (address, bytes) = memory.part(range);
         // SAFETY: `part` has checked the range.
-        check(unsafe { sys::cuMemsetD8Async(address, byte, bytes, self.stream) })
+        unsafe { cu!(cuMemsetD8Async(address, byte, bytes, self.stream)) }
     }
 
     /// The range must start and end at multiples of 4.
     pub fn set_words(&self, memory: &DeviceMemory, range: Range<u64>, word: u32) -> Result<(), Error> {
         let (address, bytes) = memory.part(range);
         // SAFETY: `part` has checked the range.
-        check(unsafe { sys::cuMemsetD32Async(address, word, bytes / 4, self.stream) })
+        unsafe { cu!(cuMemsetD32Async(address, word, bytes / 4, self.stream)) }
     }
 
     /// Copies a range to the same place of another allocation.
     pub fn copy(&self, to: &DeviceMemory, from: &DeviceMemory, range: Range<u64>) -> Result<(), Error> {
         let ((to, bytes), (from, _)) = (to.part(range.clone()), from.part(range));
         // SAFETY: `part` has checked the range in both.
-        check(unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream) })
+        unsafe { cu!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream)) }
     }
 
     /// Copies to the GPU, and waits.
     pub fn upload(&self, to: &DeviceMemory, offset: u64, from: &[u8]) -> Result<(), Error> {
         let (address, bytes) = to.part(offset..offset + from.len() as u64);
         // SAFETY: `part` has checked the range, and the slice outlives the wait.
-        check(unsafe { sys::cuMemcpyHtoDAsync_v2(address, from.as_ptr().cast(), bytes, self.stream) })?;
+        unsafe { cu!(cuMemcpyHtoDAsync_v2(address, from.as_ptr().cast(), bytes, self.stream)) }?;
         self.wait()
     }
 
@@ -85,7 +98,7 @@ impl Context {
     pub fn download(&self, to: &mut [u8], from: &DeviceMemory, offset: u64) -> Result<(), Error> {
         let (address, bytes) = from.part(offset..offset + to.len() as u64);
         // SAFETY: `part` has checked the range, and the slice outlives the wait.
-        check(unsafe { sys::cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), address, bytes, self.stream) })?;
+        unsafe { cu!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), address, bytes, self.stream)) }?;
         self.wait()
     }
 
@@ -93,7 +106,7 @@ impl Context {
     pub fn transfer(&self, to: (&dyn Place, u64), from: (&dyn Place, u64), bytes: u64) -> Result<(), Error> {
         let [(to, _), (from, _)] = [to, from].map(|(place, offset)| place.part(offset..offset + bytes));
         // SAFETY: `part` has checked the ranges. `HostMemory` waits for the GPU before it is lent out or freed.
-        check(unsafe { sys::cuMemcpyAsync(to, from, bytes as usize, self.stream) })
+        unsafe { cu!(cuMemcpyAsync(to, from, bytes as usize, self.stream)) }
     }
 
     /// Zeroed host memory, locked in place or ordinary.
@@ -101,7 +114,7 @@ impl Context {
         let size = bytes.max(1);
         // SAFETY: either call gives `size` bytes or fails.
         let start = unsafe {
-            if pinned { answer(null_mut(), |start| sys::cuMemHostAlloc(start, size, 0))? } else { libc::malloc(size) }
+            if pinned { answer(null_mut(), |start| cu!(cuMemHostAlloc(start, size, 0)))? } else { libc::malloc(size) }
         };
         if start.is_null() {
             return Err(Error { cause: Cause::OutOfMemory, message: "out of host memory".to_owned() });
@@ -114,18 +127,18 @@ impl Context {
     pub fn mailbox(&self, slots: usize) -> Result<Mailbox, Error> {
         let memory = self.allocate_host(8 * slots, true)?;
         // SAFETY: the memory is pinned.
-        let address = answer(0, |at| unsafe { sys::cuMemHostGetDevicePointer_v2(at, memory.start.cast(), 0) })?;
+        let address = answer(0, |at| unsafe { cu!(cuMemHostGetDevicePointer_v2(at, memory.start.cast(), 0)) })?;
         Ok(Mailbox { memory, address })
     }
 
     pub fn event(&self) -> Result<Event, Error> {
         // SAFETY: the pointer is to a live handle.
-        answer(null_mut(), |event| unsafe { sys::cuEventCreate(event, 0) }).map(Event)
+        answer(null_mut(), |event| unsafe { cu!(cuEventCreate(event, 0)) }).map(Event)
     }
 
     pub fn record(&self, event: &Event) -> Result<(), Error> {
         // SAFETY: both handles are live.
-        check(unsafe { sys::cuEventRecord(event.0, self.stream) })
+        unsafe { cu!(cuEventRecord(event.0, self.stream)) }
     }
 }
 
@@ -142,6 +155,30 @@ pub trait Place: sealed::Extent {
 mod sealed {
     pub trait Extent {
         fn extent(&self) -> (u64, u64);
+    }
+}
+
+/// Memory that a module or a library owns, and keeps for as long as this is used.
+pub struct Borrowed {
+    pub(super) address: u64,
+    pub(super) bytes: u64,
+}
+
+impl Borrowed {
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
+
+impl Place for Borrowed {}
+
+impl sealed::Extent for Borrowed {
+    fn extent(&self) -> (u64, u64) {
+        (self.address, self.bytes)
     }
 }
 
@@ -171,7 +208,7 @@ impl sealed::Extent for DeviceMemory {
 impl Drop for DeviceMemory {
     fn drop(&mut self) {
         // SAFETY: the allocation is ours, and the driver waits for the work that uses it.
-        unsafe { sys::cuMemFree_v2(self.address) };
+        let _ = unsafe { cu!(cuMemFree_v2(self.address)) };
     }
 }
 
@@ -186,7 +223,7 @@ impl HostMemory {
     pub fn bytes(&mut self) -> Result<&mut [u8], Error> {
         // SAFETY: the memory is ours and initialised, and after the wait no copy is under way.
         unsafe {
-            check(sys::cuCtxSynchronize())?;
+            cu!(cuCtxSynchronize())?;
             Ok(std::slice::from_raw_parts_mut(self.start, self.bytes))
         }
     }
@@ -204,9 +241,9 @@ impl Drop for HostMemory {
     fn drop(&mut self) {
         // SAFETY: after the wait no copy is under way, and the memory goes back the way that it came.
         unsafe {
-            sys::cuCtxSynchronize();
+            let _ = cu!(cuCtxSynchronize());
             if self.pinned {
-                sys::cuMemFreeHost(self.start.cast());
+                let _ = cu!(cuMemFreeHost(self.start.cast()));
             } else {
                 libc::free(self.start.cast());
             }
@@ -244,15 +281,21 @@ impl Mailbox {
 pub struct Event(sys::CUevent);
 
 impl Event {
+    /// Waits until the stream has reached it.
+    pub fn wait(&self) -> Result<(), Error> {
+        // SAFETY: the handle is live.
+        unsafe { cu!(cuEventSynchronize(self.0)) }
+    }
+
     pub fn seconds_since(&self, start: &Self) -> Result<f64, Error> {
         // SAFETY: both handles are live.
-        answer(0f32, |time| unsafe { sys::cuEventElapsedTime(time, start.0, self.0) }).map(|ms| f64::from(ms) / 1e3)
+        answer(0f32, |time| unsafe { cu!(cuEventElapsedTime(time, start.0, self.0)) }).map(|ms| f64::from(ms) / 1e3)
     }
 }
 
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the handle is ours.
-        unsafe { sys::cuEventDestroy_v2(self.0) };
+        let _ = unsafe { cu!(cuEventDestroy_v2(self.0)) };
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use cudarc::cublas::sys::{cublasComputeType_t, cublasGemmAlgo_t, cublasMath_t, cublasStatus_t, cudaDataType};
 
+use super::call::{Cause, Error};
 use super::context::Context;
-use super::driver::{Cause, Error};
 use super::library::{Library, call};
 use crate::base::types::Lane;
 use crate::model::spec::{Cublas, CublasCompute};
@@ -23,7 +23,7 @@ pub struct BlasLibrary {
 
 impl BlasLibrary {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let library = Library::open_with(path, "cublasLt").map_err(machine)?;
+        let library = Library::open_with(path, "cublasLt").map_err(Error::machine)?;
         let mut parts = [0; 3];
         for (property, part) in (0..).zip(&mut parts) {
             // SAFETY: as cublas_api.h declares it.
@@ -72,7 +72,7 @@ impl Blas {
             CublasCompute::Tf32 => (CUBLAS_COMPUTE_32F_FAST_TF32, pointer(&1f32), pointer(&0f32)),
             CublasCompute::Fp64 => (CUBLAS_COMPUTE_64F, pointer(&1f64), pointer(&0f64)),
         };
-        let int = |count: u64| c_int::try_from(count).map_err(|_| refused("a side is too long for cuBLAS"));
+        let int = |count: u64| c_int::try_from(count).map_err(|_| Error::refused("a side is too long for cuBLAS"));
         // cuBLAS is column-major, and so sees each matrix transposed: it works out c' = b' a'.
         // SAFETY: as cublas_api.h declares it. Only the GPU follows the addresses.
         check(unsafe {
@@ -114,29 +114,21 @@ fn data_type(lane: Lane) -> Result<cudaDataType, Error> {
         Lane::F16 => cudaDataType::CUDA_R_16F,
         Lane::Bf16 => cudaDataType::CUDA_R_16BF,
         Lane::I8 => cudaDataType::CUDA_R_8I,
-        _ => return Err(refused("cuBLAS multiplies only double, float, half, __nv_bfloat16 and char")),
+        _ => return Err(Error::refused("cuBLAS multiplies only double, float, half, __nv_bfloat16 and char")),
     })
-}
-
-fn refused(message: &str) -> Error {
-    Error { cause: Cause::Refused, message: message.to_owned() }
-}
-
-fn machine(message: String) -> Error {
-    Error { cause: Cause::Machine, message }
 }
 
 fn check(status: Result<c_int, String>) -> Result<(), Error> {
     use cublasStatus_t::*;
-    let status = status.map_err(machine)?;
+    let status = status.map_err(Error::machine)?;
     let is = |known: cublasStatus_t| status == known as c_int;
     if is(CUBLAS_STATUS_SUCCESS) {
         Ok(())
     } else if is(CUBLAS_STATUS_NOT_SUPPORTED) || is(CUBLAS_STATUS_INVALID_VALUE) {
-        Err(refused("cuBLAS has no GEMM for these types with this compute type"))
+        Err(Error::refused("cuBLAS has no GEMM for these types with this compute type"))
     } else if is(CUBLAS_STATUS_ALLOC_FAILED) {
         Err(Error { cause: Cause::OutOfMemory, message: "cuBLAS is out of memory".to_owned() })
     } else {
-        Err(machine(format!("cuBLAS failed with status {status}")))
+        Err(Error::machine(format!("cuBLAS failed with status {status}")))
     }
 }

@@ -1,9 +1,10 @@
-//! The driver: its errors, and the GPUs that it sees.
+//! The driver, and the GPUs that it sees.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 
+use super::call::{Error, answer, cu};
 use super::library::text;
 use crate::base::diag::{Diagnostic, Result};
 use crate::model::{Compute, Gpu};
@@ -11,68 +12,10 @@ use crate::model::{Compute, Gpu};
 /// The oldest CUDA, as the driver counts, that has every function that glossgen calls.
 const OLDEST: u32 = 12_000;
 
-/// A failed call of the driver or of cuBLAS.
-#[derive(Clone, Debug)]
-pub struct Error {
-    pub cause: Cause,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// A kernel used an address that is not its own, or not aligned.
-    Address,
-    /// A kernel trapped, failed an assertion or broke otherwise.
-    Crash,
-    /// The call's arguments were refused.
-    Refused,
-    OutOfMemory,
-    /// The driver, the GPU or the system is at fault.
-    Machine,
-}
-
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-pub(super) fn check(status: CUresult) -> Result<(), Error> {
-    use CUresult::*;
-    let cause = match status {
-        CUDA_SUCCESS => return Ok(()),
-        CUDA_ERROR_ILLEGAL_ADDRESS | CUDA_ERROR_MISALIGNED_ADDRESS | CUDA_ERROR_INVALID_ADDRESS_SPACE => Cause::Address,
-        CUDA_ERROR_ASSERT
-        | CUDA_ERROR_LAUNCH_FAILED
-        | CUDA_ERROR_ILLEGAL_INSTRUCTION
-        | CUDA_ERROR_INVALID_PC
-        | CUDA_ERROR_HARDWARE_STACK_ERROR
-        | CUDA_ERROR_LAUNCH_TIMEOUT => Cause::Crash,
-        CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES | CUDA_ERROR_INVALID_CLUSTER_SIZE => {
-            Cause::Refused
-        }
-        CUDA_ERROR_OUT_OF_MEMORY => Cause::OutOfMemory,
-        _ => Cause::Machine,
-    };
-    let mut words = std::ptr::null();
-    // SAFETY: the driver leaves the pointer null, or points it at a static C string.
-    let message = unsafe {
-        sys::cuGetErrorString(status, &mut words);
-        if words.is_null() { format!("CUDA error {}", status as u32) } else { text(CStr::from_ptr(words).to_bytes()) }
-    };
-    Err(Error { cause, message })
-}
-
-/// Calls a function that gives its answer through a pointer.
-pub(super) fn answer<T>(mut initial: T, call: impl FnOnce(*mut T) -> CUresult) -> Result<T, Error> {
-    check(call(&mut initial)).map(|()| initial)
-}
-
 /// The newest CUDA that the driver supports, as `13000` for 13.0. Asking does not start the driver.
 pub fn version() -> Option<u32> {
-    // SAFETY: cudarc panics where the library is absent, so that is asked first.
-    unsafe { sys::is_culib_present().then(|| answer(0, |version| sys::cuDriverGetVersion(version)).ok())? }
-        .map(|version| version as u32)
+    // SAFETY: the pointer is to a live number.
+    answer(0, |version| unsafe { cu!(cuDriverGetVersion(version)) }).ok().map(|version| version as u32)
 }
 
 /// `13000` as `13.0`.
@@ -84,6 +27,8 @@ pub fn version_text(version: u32) -> String {
 #[derive(Clone, Debug)]
 pub struct Properties {
     pub(super) handle: sys::CUdevice,
+    /// CUDA's number for it.
+    pub ordinal: usize,
     pub gpu: Gpu,
     /// As NVML writes it, without its prefix.
     pub uuid: String,
@@ -108,7 +53,7 @@ pub fn devices() -> Result<Vec<Properties>> {
     };
     let list = || {
         // SAFETY: the library is present, and these calls take only numbers and a place for the answer.
-        let count = unsafe { check(sys::cuInit(0)).and_then(|()| answer(0, |count| sys::cuDeviceGetCount(count)))? };
+        let count = unsafe { cu!(cuInit(0)).and_then(|()| answer(0, |count| cu!(cuDeviceGetCount(count))))? };
         (0..count).map(properties).collect::<Result<Vec<_>, Error>>()
     };
     match list() {
@@ -121,14 +66,15 @@ pub fn devices() -> Result<Vec<Properties>> {
 fn properties(ordinal: c_int) -> Result<Properties, Error> {
     // SAFETY: the driver is started, and each pointer is to a local of the size that the call is told or expects.
     unsafe {
-        let handle = answer(0, |device| sys::cuDeviceGet(device, ordinal))?;
-        let number = |which| answer(0, |value| sys::cuDeviceGetAttribute(value, which, handle)).map(|n| n as u32);
-        let name = text(&answer([0u8; 256], |name| sys::cuDeviceGetName(name.cast(), 256, handle))?);
+        let handle = answer(0, |device| cu!(cuDeviceGet(device, ordinal)))?;
+        let number = |which| answer(0, |value| cu!(cuDeviceGetAttribute(value, which, handle))).map(|n| n as u32);
+        let name = text(&answer([0u8; 256], |name| cu!(cuDeviceGetName(name.cast(), 256, handle)))?);
         let (name, mig) = name.split_once(" MIG ").map_or((&*name, None), |(name, slice)| (name, Some(slice)));
-        let uuid = answer([0u8; 16], |uuid| sys::cuDeviceGetUuid_v2(uuid.cast(), handle))?;
+        let uuid = answer([0u8; 16], |uuid| cu!(cuDeviceGetUuid_v2(uuid.cast(), handle)))?;
         let hex = format!("{:032x}", u128::from_be_bytes(uuid));
         Ok(Properties {
             handle,
+            ordinal: ordinal as usize,
             gpu: Gpu {
                 name: name.to_owned(),
                 sm_count: number(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
@@ -137,7 +83,7 @@ fn properties(ordinal: c_int) -> Result<Properties, Error> {
                     major: number(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
                     minor: number(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
                 },
-                memory_bytes: answer(0, |bytes| sys::cuDeviceTotalMem_v2(bytes, handle))? as u64,
+                memory_bytes: answer(0, |bytes| cu!(cuDeviceTotalMem_v2(bytes, handle)))? as u64,
                 l2_bytes: number(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?.into(),
             },
             uuid: [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"),

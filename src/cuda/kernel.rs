@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use cudarc::driver::sys::{self, CUfunction_attribute as Attribute};
 
-use super::context::Context;
-use super::driver::{Cause, Error, answer, check};
+use super::call::{Error, answer, cu};
+use super::context::{Borrowed, Context};
 use crate::base::types::{Lane, Type};
 use crate::model::spec::TensorMap;
 
@@ -17,28 +17,47 @@ const PORTABLE_CLUSTER: u64 = 8;
 pub struct Module(sys::CUmodule);
 
 impl Module {
-    /// The cubin must be whole, as NVRTC gave it.
     pub fn load(_: &Context, cubin: &[u8]) -> Result<Rc<Self>, Error> {
-        // SAFETY: a context is current, and the driver copies the image.
-        let handle = answer(null_mut(), |module| unsafe { sys::cuModuleLoadData(module, cubin.as_ptr().cast()) })?;
+        if !is_whole(cubin) {
+            return Err(Error::machine("the compiler gave a broken cubin"));
+        }
+        // SAFETY: a context is current, and the driver copies the image, whose parts all lie in the slice.
+        let handle = answer(null_mut(), |module| unsafe { cu!(cuModuleLoadData(module, cubin.as_ptr().cast())) })?;
         Ok(Rc::new(Self(handle)))
+    }
+
+    /// The `__constant__` or `__device__` variable with this symbol.
+    pub fn variable(&self, symbol: &str) -> Result<Borrowed, Error> {
+        let (name, mut address, mut bytes) = (CString::new(symbol).unwrap_or_default(), 0, 0);
+        // SAFETY: the module is loaded, the name is a C string, and the pointers are to live numbers.
+        unsafe { cu!(cuModuleGetGlobal_v2(&mut address, &mut bytes, self.0, name.as_ptr())) }?;
+        Ok(Borrowed { address, bytes: bytes as u64 })
     }
 
     /// The kernel with this symbol, whose parameters have these sizes.
     pub fn kernel(self: &Rc<Self>, symbol: &str, parameter_bytes: Vec<usize>) -> Result<Kernel, Error> {
         let name = CString::new(symbol).unwrap_or_default();
         // SAFETY: the module is loaded, and the name is a C string.
-        let handle = answer(null_mut(), |kernel| unsafe { sys::cuModuleGetFunction(kernel, self.0, name.as_ptr()) })?;
+        let handle = answer(null_mut(), |kernel| unsafe { cu!(cuModuleGetFunction(kernel, self.0, name.as_ptr())) })?;
         Ok(Kernel { handle, parameter_bytes, _module: Rc::clone(self) })
     }
+}
+
+/// The driver is not told an image's length, and follows the offsets in its ELF headers wherever they lead.
+fn is_whole(cubin: &[u8]) -> bool {
+    use object::{Object, ObjectSection, ObjectSegment, SectionKind};
+    let Ok(file) = object::File::parse(cubin) else { return false };
+    // Some of NVIDIA's own kinds of section have a size and no contents.
+    let mut sections = file.sections().filter(|section| section.kind() != SectionKind::Unknown);
+    sections.all(|section| section.data().is_ok()) && file.segments().all(|segment| segment.data().is_ok())
 }
 
 impl Drop for Module {
     fn drop(&mut self) {
         // SAFETY: no kernel of it is left, and after the wait none is running.
         unsafe {
-            sys::cuCtxSynchronize();
-            sys::cuModuleUnload(self.0);
+            let _ = cu!(cuCtxSynchronize());
+            let _ = cu!(cuModuleUnload(self.0));
         }
     }
 }
@@ -49,11 +68,12 @@ pub struct Geometry {
     pub block: [u32; 3],
     pub cluster: Option<[u32; 3]>,
     pub shared_memory: u32,
+    pub cooperative: bool,
 }
 
 impl Geometry {
     pub fn line(blocks: u32, threads: u32) -> Self {
-        Self { grid: [blocks, 1, 1], block: [threads, 1, 1], cluster: None, shared_memory: 0 }
+        Self { grid: [blocks, 1, 1], block: [threads, 1, 1], cluster: None, shared_memory: 0, cooperative: false }
     }
 }
 
@@ -76,12 +96,12 @@ pub struct Kernel {
 impl Kernel {
     fn get(&self, attribute: Attribute) -> Result<u32, Error> {
         // SAFETY: the kernel's module is loaded.
-        answer(0, |value| unsafe { sys::cuFuncGetAttribute(value, attribute, self.handle) }).map(|value| value as u32)
+        answer(0, |value| unsafe { cu!(cuFuncGetAttribute(value, attribute, self.handle)) }).map(|value| value as u32)
     }
 
     fn set(&self, attribute: Attribute, value: u32) -> Result<(), Error> {
         // SAFETY: the kernel's module is loaded.
-        check(unsafe { sys::cuFuncSetAttribute(self.handle, attribute, value.try_into().unwrap_or(i32::MAX)) })
+        unsafe { cu!(cuFuncSetAttribute(self.handle, attribute, value.try_into().unwrap_or(i32::MAX))) }
     }
 
     /// The most threads that a block of it can have.
@@ -105,7 +125,7 @@ impl Kernel {
         let (threads, dynamic) = (volume(geometry.block), geometry.shared_memory);
         // SAFETY: the kernel's module is loaded.
         let blocks = answer(0, |blocks| unsafe {
-            sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, self.handle, threads as i32, dynamic as usize)
+            cu!(cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, self.handle, threads as i32, dynamic as usize))
         })?;
         Ok(Resources {
             registers: self.get(Attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?,
@@ -118,16 +138,10 @@ impl Kernel {
     /// Queues a launch. Each argument is given as its bytes.
     pub fn launch(&self, context: &Context, geometry: &Geometry, args: &[impl AsRef<[u8]>]) -> Result<(), Error> {
         if !args.iter().map(|arg| arg.as_ref().len()).eq(self.parameter_bytes.iter().copied()) {
-            return Err(Error { cause: Cause::Refused, message: "the arguments do not fit the kernel".to_owned() });
+            return Err(Error::refused("the arguments do not fit the kernel"));
         }
         let mut pointers: Vec<*mut c_void> = args.iter().map(|arg| arg.as_ref().as_ptr().cast_mut().cast()).collect();
-        let [x, y, z] = geometry.cluster.unwrap_or([1; 3]);
-        let mut cluster = sys::CUlaunchAttribute {
-            id: sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-            pad: [0; 4],
-            value: sys::CUlaunchAttributeValue { pad: [0; 64] },
-        };
-        cluster.value.clusterDim = sys::CUlaunchAttributeValue_union__bindgen_ty_1 { x, y, z };
+        let mut attributes = attributes(geometry);
         let config = sys::CUlaunchConfig {
             gridDimX: geometry.grid[0],
             gridDimY: geometry.grid[1],
@@ -137,12 +151,29 @@ impl Kernel {
             blockDimZ: geometry.block[2],
             sharedMemBytes: geometry.shared_memory,
             hStream: context.stream,
-            attrs: &mut cluster,
-            numAttrs: geometry.cluster.is_some().into(),
+            attrs: attributes.as_mut_ptr(),
+            numAttrs: attributes.len() as u32,
         };
         // SAFETY: there is a pointer to enough bytes for each parameter, and the driver copies them before it returns.
-        check(unsafe { sys::cuLaunchKernelEx(&config, self.handle, pointers.as_mut_ptr(), null_mut()) })
+        unsafe { cu!(cuLaunchKernelEx(&config, self.handle, pointers.as_mut_ptr(), null_mut())) }
     }
+}
+
+fn attributes(geometry: &Geometry) -> Vec<sys::CUlaunchAttribute> {
+    use sys::CUlaunchAttributeID::*;
+    let empty = |id| sys::CUlaunchAttribute { id, pad: [0; 4], value: sys::CUlaunchAttributeValue { pad: [0; 64] } };
+    let mut attributes = Vec::new();
+    if let Some([x, y, z]) = geometry.cluster {
+        let mut cluster = empty(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
+        cluster.value.clusterDim = sys::CUlaunchAttributeValue_union__bindgen_ty_1 { x, y, z };
+        attributes.push(cluster);
+    }
+    if geometry.cooperative {
+        let mut cooperative = empty(CU_LAUNCH_ATTRIBUTE_COOPERATIVE);
+        cooperative.value.cooperative = 1;
+        attributes.push(cooperative);
+    }
+    attributes
 }
 
 fn volume(sides: [u32; 3]) -> u64 {
@@ -172,7 +203,7 @@ pub fn tensor_map(_: &Context, address: u64, ty: Type, shape: &[u64], map: &Tens
         _ => CU_TENSOR_MAP_SWIZZLE_NONE,
     };
     if shape.is_empty() || shape.len() != map.tile.len() {
-        return Err(Error { cause: Cause::Refused, message: "the box does not fit the shape".to_owned() });
+        return Err(Error::refused("the box does not fit the shape"));
     }
     // The driver counts elements, from the innermost dimension outwards. Strides start at the second dimension.
     let mut sides: Vec<u64> = shape.iter().rev().copied().collect();
@@ -183,7 +214,7 @@ pub fn tensor_map(_: &Context, address: u64, ty: Type, shape: &[u64], map: &Tens
     let steps = vec![1; sides.len()];
     // SAFETY: each array has at least as many numbers as the rank.
     let encoded = answer(sys::CUtensorMap { opaque: [0; 16] }, |encoded| unsafe {
-        sys::cuTensorMapEncodeTiled(
+        cu!(cuTensorMapEncodeTiled(
             encoded,
             element,
             sides.len() as u32,
@@ -196,7 +227,7 @@ pub fn tensor_map(_: &Context, address: u64, ty: Type, shape: &[u64], map: &Tens
             swizzle,
             sys::CUtensorMapL2promotion::CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
             sys::CUtensorMapFloatOOBfill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
-        )
+        ))
     })?;
     Ok(bytemuck::cast_slice(&encoded.opaque).to_vec())
 }

@@ -9,9 +9,23 @@ pub(super) struct Library(&'static libloading::Library);
 
 impl Library {
     pub fn open(path: impl AsRef<OsStr>) -> Result<Self, String> {
-        // SAFETY: only NVIDIA's libraries are opened, and their initialisers ask nothing of the caller.
+        // SAFETY: NVIDIA's libraries ask nothing of the caller, and a site's own is opened only in a worker.
         let library = unsafe { libloading::Library::new(path.as_ref()) }.map_err(explain)?;
         Ok(Self(Box::leak(Box::new(library))))
+    }
+
+    /// Makes its symbols visible to the libraries that are loaded later, as Python's extension modules need.
+    #[cfg(unix)]
+    pub fn open_globally(path: &Path) -> Result<Self, String> {
+        use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
+        // SAFETY: as in `open`.
+        let library = unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map_err(explain)?;
+        Ok(Self(Box::leak(Box::new(library.into()))))
+    }
+
+    #[cfg(not(unix))]
+    pub fn open_globally(path: &Path) -> Result<Self, String> {
+        Self::open(path)
     }
 
     /// First opens the library beside it that it needs. The loader knows that one by name afterwards, so the folder

@@ -4,19 +4,25 @@
 
 #![allow(unsafe_code)]
 
+mod call;
 mod context;
 mod cublas;
+pub mod cupti;
 pub mod disassembler;
+pub mod dlpack;
 pub mod driver;
 pub mod host;
+pub mod host_function;
 mod kernel;
 mod library;
 pub mod limits;
 pub mod nvml;
 pub mod nvrtc;
+pub mod process;
+pub mod python;
 pub mod toolkit;
 
-pub use context::{Context, DeviceMemory, Event, HostMemory, Mailbox, Place};
+pub use call::{Cause, Error};
+pub use context::{Borrowed, Context, DeviceMemory, Event, HostMemory, Mailbox, Place};
 pub use cublas::{Blas, BlasLibrary, Matrix};
-pub use driver::{Cause, Error};
 pub use kernel::{Geometry, Kernel, Module, Resources, tensor_map};

@@ -45,8 +45,9 @@ impl<'a> Call<'a> {
         launch: &'a Launch,
         mut pass: impl FnMut(&'a Arg) -> Result<Vec<u8>>,
     ) -> Result<Self> {
-        let &Launch { ref function, grid, block, cluster, shared_memory, .. } = launch;
-        let (kernel, geometry) = (load(module, binary, function)?, Geometry { grid, block, cluster, shared_memory });
+        let &Launch { ref function, grid, block, cluster, shared_memory, cooperative, .. } = launch;
+        let (kernel, geometry) =
+            (load(module, binary, function)?, Geometry { grid, block, cluster, shared_memory, cooperative });
         let (threads, most) = (block.map(f64::from).iter().product::<f64>(), kernel.most_threads()?);
         if threads > most.into() {
             let message = format!("a block of `{function}` can have at most {most} threads, not {threads}");

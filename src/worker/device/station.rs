@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use crate::cuda::driver::{self, Properties};
+use crate::cuda::nvml::Sensors;
 use crate::cuda::{Blas, BlasLibrary, Context, HostMemory, nvml, toolkit};
 use crate::model::outcome::Failure;
 use crate::worker::compile::build::Build;
@@ -32,6 +33,7 @@ pub struct Station {
     pub instruments: Instruments,
     pub staging: RefCell<HostMemory>,
     blas: OnceCell<Blas>,
+    sensors: OnceCell<Option<Sensors>>,
     allocations: Cell<u32>,
     last_calm: Cell<Option<Instant>>,
     /// Whether the last run was given up because the GPU stayed busy.
@@ -49,6 +51,7 @@ impl Station {
             instruments,
             staging,
             blas: OnceCell::new(),
+            sensors: OnceCell::new(),
             allocations: Cell::new(0),
             last_calm: Cell::new(None),
             was_busy: false.into(),
@@ -71,7 +74,7 @@ impl Station {
 
     /// Whether another process is working on the GPU. One that only holds memory does no harm.
     pub fn is_busy(&self) -> Result<bool> {
-        let shared = || nvml::processes(&self.context.properties.uuid).is_some_and(|count| count > 1);
+        let shared = || self.sensors().and_then(Sensors::processes).is_some_and(|count| count > 1);
         let stare = self.last_calm.get().is_none_or(|calm| calm.elapsed() > CALM) && shared();
         let share = self.instruments.foreign_share(&self.context, if stare { STARE } else { GLANCE })?;
         if share > 0.0 {
@@ -84,8 +87,11 @@ impl Station {
     }
 
     pub fn highest_clock(&self) -> f64 {
-        let properties = &self.context.properties;
-        nvml::highest_sm_clock(&properties.uuid).unwrap_or(0.0).max(properties.sm_clock)
+        self.sensors().and_then(Sensors::highest_sm_clock).unwrap_or(0.0).max(self.context.properties.sm_clock)
+    }
+
+    pub fn sensors(&self) -> Option<&Sensors> {
+        self.sensors.get_or_init(|| Sensors::of(&self.context.properties.uuid)).as_ref()
     }
 }
 
