@@ -9,12 +9,15 @@ use rayon::prelude::*;
 use super::Machine;
 use crate::base::diag::{Diagnostic, Result};
 use crate::model::outcome::{Device, Failure, Outcome};
-use crate::model::spec::Run;
+use crate::model::spec::{Program, Reference, Run};
 use crate::worker::compile::build::{Builds, COMPILER};
-use crate::worker::protocol::{Event, Request, Silence, Worker};
+use crate::worker::handle::{Cause, MOST_OUTPUT_BYTES, Silence, Worker};
+use crate::worker::protocol::{Event, Request};
 
 /// The driver can take minutes to start on a machine with many GPUs.
 const DRIVER_PATIENCE: Duration = Duration::from_secs(300);
+/// Far longer than glossgen's own work for one run can take: compiling, filling and computing references.
+const WORKER_PATIENCE: Duration = Duration::from_secs(3600);
 
 /// Every batch gets a new worker, so a rerun owes nothing to where the last process's buffers happened to lie.
 #[derive(Default)]
@@ -37,6 +40,32 @@ impl Processes {
         idle.map_or_else(|| Worker::start(None), Ok)
             .map_err(|error| Failure::new(format!("cannot start a worker: {error}")))
     }
+
+    /// Gives one worker the runs. What it returns explains the worker's end, in case runs are left.
+    fn run_batch(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) -> Outcome {
+        let temporary = match tempfile::Builder::new().prefix("glossgen-").tempdir() {
+            Ok(folder) => folder,
+            Err(error) => return Failure::new(format!("cannot make a temporary folder: {error}")).unchecked(),
+        };
+        let mut worker = match self.worker() {
+            Ok(worker) => worker,
+            Err(failure) => return failure.unchecked(),
+        };
+        if runs.iter().any(|run| run.spec.has_host_code()) {
+            worker.limit_output();
+        }
+        worker.ask(&Request::Measure {
+            ordinal: device.ordinal,
+            runs: runs.iter().map(|&run| run.clone()).collect(),
+            temporary: temporary.path().to_owned(),
+        });
+        let (current, end) = supervise(worker, device, runs, done);
+        // A run that has had its answer, as one that ruined the context has, keeps it.
+        if let Some(index) = current {
+            done(index, end.clone());
+        }
+        end
+    }
 }
 
 impl Machine for Processes {
@@ -56,63 +85,110 @@ impl Machine for Processes {
     }
 
     fn run(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) {
-        let mut left: BTreeSet<usize> = (0..runs.len()).collect();
-        // Each round settles at least one run.
-        while !left.is_empty() {
-            let given: Vec<usize> = left.iter().copied().collect();
-            let batch: Vec<&Run> = given.iter().map(|&index| runs[index]).collect();
-            let ended = self.worker().map(|worker| {
-                supervise(worker, device, &batch, &mut |at, outcome| {
+        for group in [Group::GpuCode, Group::HostCode, Group::Python] {
+            let mut left: BTreeSet<usize> = (0..runs.len()).filter(|&index| Group::of(runs[index]) == group).collect();
+            // Each round settles at least one run.
+            while !left.is_empty() {
+                let given: Vec<usize> = left.iter().copied().collect();
+                let batch: Vec<&Run> = given.iter().map(|&index| runs[index]).collect();
+                let end = self.run_batch(device, &batch, &mut |at, outcome| {
                     if left.remove(&given[at]) {
                         done(given[at], outcome);
                     }
-                })
-            });
-            if left.len() == given.len() {
-                let (Ok(failure) | Err(failure)) = ended;
-                return left.into_iter().for_each(|index| done(index, Outcome::Unchecked(failure.clone())));
+                });
+                if left.len() == given.len() {
+                    std::mem::take(&mut left).into_iter().for_each(|index| done(index, end.clone()));
+                }
             }
         }
     }
 }
 
-/// Follows a worker to its end. What it gives explains that end, should runs be left.
-fn supervise(mut worker: Worker, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) -> Failure {
-    worker.ask(&Request::Measure { ordinal: device.ordinal, runs: runs.iter().map(|&run| run.clone()).collect() });
+/// The runs that share a worker. Host code can change anything in its process, so kernels do not share one with it,
+/// and Python's packages bring libraries of their own.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    GpuCode,
+    HostCode,
+    Python,
+}
+
+impl Group {
+    fn of(run: &Run) -> Self {
+        let has_python_reference = run.spec.checks.iter().any(|check| matches!(check.reference, Reference::Python(_)));
+        if has_python_reference || matches!(run.spec.program, Program::Python(_)) {
+            Self::Python
+        } else if run.spec.has_host_code() {
+            Self::HostCode
+        } else {
+            Self::GpuCode
+        }
+    }
+}
+
+/// Follows a worker to its end. Gives the run that it had started last, and why it went silent.
+fn supervise(
+    mut worker: Worker,
+    device: &Device,
+    runs: &[&Run],
+    done: &mut dyn FnMut(usize, Outcome),
+) -> (Option<usize>, Outcome) {
     let (mut current, mut allowance, mut running_since) = (None, Duration::MAX, None::<Instant>);
+    let mut idle_patience = WORKER_PATIENCE;
     let silence = loop {
-        let patience = running_since.map_or(Duration::MAX, |since| allowance.saturating_sub(since.elapsed()));
+        let patience = running_since.map_or(idle_patience, |since| allowance.saturating_sub(since.elapsed()));
         match worker.next(patience) {
-            Ok(Event::Waiting) => eprintln!("waiting for another glossgen to finish on GPU {}", device.ordinal),
+            Ok(Event::Waiting) => {
+                eprintln!("waiting for another glossgen to finish on GPU {}", device.ordinal);
+                idle_patience = Duration::MAX;
+            }
             Ok(Event::Started(index)) => {
-                current = Some(index);
-                allowance = Duration::try_from_secs_f64(runs[index].timeout_seconds).unwrap_or(Duration::MAX);
+                let seconds = runs[index].timeout_seconds + runs[index].spec.sustain_seconds.unwrap_or(0.0);
+                allowance = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+                (current, idle_patience) = (Some(index), WORKER_PATIENCE);
             }
             Ok(Event::Running(running)) => {
                 allowance = allowance.saturating_sub(running_since.map_or(Duration::ZERO, |since| since.elapsed()));
                 running_since = running.then(Instant::now);
             }
             Ok(Event::Done(index, outcome)) => done(index, outcome),
-            Ok(Event::Devices(_) | Event::Compiled(_)) => {}
+            Ok(_) => {}
             Err(silence) => break silence,
         }
     };
-    let (failure, outcome): (_, fn(Failure) -> Outcome) = match silence {
-        Silence::TimedOut => {
-            let limit = current.map_or(0.0, |index| runs[index].timeout_seconds);
-            let hint = "the kernel hangs, or needs a longer `timeout`: it is launched eight times or more";
-            (Failure::new(format!("it did not finish within {limit} s")).hint(hint).key(&["timeout"]), Outcome::Failed)
+    (current, explain(silence, current.map(|index| runs[index]), running_since.is_some()))
+}
+
+/// `run` is the one that the worker had started, and `is_running` says whether that run's own code had control.
+fn explain(silence: Silence, run: Option<&Run>, is_running: bool) -> Outcome {
+    let bug = "this is a bug in glossgen; GLOSSGEN_TRACE=1 shows the worker's steps";
+    match (silence, run) {
+        (Silence::TimedOut, Some(run)) if is_running => {
+            let hint = match run.spec.program {
+                Program::Command(_) => "the program hangs, or needs a longer `timeout`",
+                _ => "the code hangs, or needs a longer `timeout`: it runs eight times or more",
+            };
+            let message = format!("it did not finish within {} s", run.timeout_seconds);
+            Failure::new(message).hint(hint).key(&["timeout"]).failed()
         }
-        Silence::Died(why) => (
-            Failure::new(format!("the worker died: {why}")).hint("the host may be short of memory"),
-            Outcome::Unchecked,
-        ),
-    };
-    // A run that has had its answer, as one that ruined the context has, keeps it.
-    if let Some(index) = current {
-        done(index, outcome(failure.clone()));
+        (Silence::TimedOut, _) => Failure::new("the worker has stopped answering").hint(bug).unchecked(),
+        (Silence::Flooded, _) => {
+            let message = format!("it printed more than the limit of {} MiB", MOST_OUTPUT_BYTES >> 20);
+            Failure::new(message).hint("print less: the code is called many times").failed()
+        }
+        (Silence::Died(death), run) => {
+            let died = Failure::new(format!("the worker died: {death}"));
+            match death.cause {
+                Cause::Killed => died.hint("the host may be short of memory").unchecked(),
+                Cause::Bug => died.hint(bug).unchecked(),
+                Cause::Other if is_running && run.is_some_and(|run| run.spec.has_host_code()) => {
+                    let hint = "host code may not crash or exit; a buffer's address is on the GPU, not on the host";
+                    Failure::new(format!("its host code ended the process: {death}")).hint(hint).failed()
+                }
+                Cause::Other => died.hint("GLOSSGEN_TRACE=1 shows the worker's steps").unchecked(),
+            }
+        }
     }
-    failure
 }
 
 /// Compiles the runs' kernels and checks their arguments, which needs no GPU. Gives each run's fault, if it has one,

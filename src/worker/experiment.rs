@@ -12,7 +12,7 @@ use super::device::station::{self, CUBLAS, STAGING_BYTES, Station};
 use super::fault::Result;
 use super::passes::rates;
 use super::passes::sampler::{self, Sample, Timer, Timing};
-use super::protocol::{Event, trace};
+use super::protocol::{trace, watched};
 use super::reference::compare::{self, Comparison, Tally};
 use super::reference::lanes;
 use super::reference::node::{Node, Scope, Shape, Wholes};
@@ -40,14 +40,6 @@ pub struct Experiment<'a> {
 enum Truth<'a> {
     Host(&'a Node),
     Device(Guarded),
-}
-
-/// Lets the run's timeout count while `work` has the run's own code on the GPU.
-fn watched<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    Event::Running(true).send();
-    let result = work();
-    Event::Running(false).send();
-    result
 }
 
 impl<'a> Experiment<'a> {

@@ -9,6 +9,7 @@ pub(crate) mod compile;
 mod device;
 mod experiment;
 mod fault;
+pub(crate) mod handle;
 mod passes;
 pub(crate) mod protocol;
 mod reference;
@@ -16,27 +17,33 @@ mod reference;
 use std::io::BufRead;
 use std::sync::mpsc;
 
-use crate::cuda::{self, host::exit_now};
+use crate::cuda::{self, host::exit_now, process::exit_with_tree};
 use crate::model::outcome::Device;
-use protocol::{Event, Request};
+use protocol::{Event, PANICKED, Request};
 
 /// Answers the parent's requests, and ends as soon as the parent has gone, whatever the GPU is doing.
 pub fn serve() -> ! {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         report(panic);
-        exit_now(101);
+        exit_now(PANICKED);
     }));
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
+        let mut temporary_folder = None;
         for line in std::io::stdin().lock().lines().map_while(Result::ok) {
             let Ok(request) = serde_json::from_str::<Request>(&line) else {
                 eprintln!("this command is for glossgen's own use");
                 exit_now(2);
             };
+            if let Request::Measure { temporary, .. } = &request {
+                temporary_folder = Some(temporary.clone());
+            }
             let _ = sender.send(request);
         }
-        exit_now(0);
+        // The parent has died, so it cannot clean up.
+        temporary_folder.map(std::fs::remove_dir_all);
+        exit_with_tree(0);
     });
     for request in requests {
         match request {
@@ -48,7 +55,8 @@ pub fn serve() -> ! {
             Request::Compile { library, path, source, names, options } => {
                 Event::Compiled(cuda::nvrtc::compile(&library, &path, &source, &names, &options)).send();
             }
-            Request::Measure { ordinal, runs } => {
+            Request::Measure { ordinal, runs, temporary } => {
+                let _ = tempfile::env::override_temp_dir(&temporary);
                 batch::measure(ordinal, &runs);
                 exit_now(0);
             }

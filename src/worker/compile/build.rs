@@ -19,7 +19,8 @@ use crate::model::outcome::Failure;
 use crate::model::spec::{self, Launch, Reference, Run};
 use crate::worker::device::instruments;
 use crate::worker::fault::Result;
-use crate::worker::protocol::{Event, Request, Silence, Worker, trace};
+use crate::worker::handle::{Silence, Worker};
+use crate::worker::protocol::{Event, Request, trace};
 
 const COMPILE_LIMIT: Duration = Duration::from_secs(300);
 /// What a run is compiled for where there is no GPU, unless it asks for another.
@@ -114,8 +115,9 @@ impl Program {
         match worker.next(COMPILE_LIMIT) {
             Ok(Event::Compiled(Ok(output))) => Ok(output),
             Ok(Event::Compiled(Err(nvrtc::Error::Rejected(text)))) => Err(log::explain(&text, self, compiler)),
-            Ok(Event::Compiled(Err(nvrtc::Error::Library(why)))) | Err(Silence::Died(why)) => Err(cannot(&why)),
-            Ok(_) | Err(Silence::TimedOut) => {
+            Ok(Event::Compiled(Err(nvrtc::Error::Library(why)))) => Err(cannot(&why)),
+            Err(Silence::Died(why)) => Err(cannot(&why)),
+            Ok(_) | Err(Silence::TimedOut | Silence::Flooded) => {
                 let message = format!("it did not compile within {} s", COMPILE_LIMIT.as_secs());
                 Err(Failure::new(message).key(&["source"]).failed())
             }
