@@ -10,7 +10,7 @@ use crate::source::project::Project;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    runs: Runs,
+    pub runs: Runs,
     /// Record fresh runs again too
     #[arg(long)]
     force: bool,

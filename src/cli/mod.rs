@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::diag::{self, Diagnostic, Report, Result};
 use crate::measure::Processes;
+use crate::measure::remote::far;
 use crate::source::project::Project;
 
 const STATUSES: &str = "Exit status: 0 good; 1 the site is at fault; 2 wrong usage; 3 could not measure or verify.";
@@ -57,12 +58,18 @@ enum Command {
     /// Print a JSON Schema, for editors
     Schema { of: crate::scaffold::Schema },
     /// Show which parts of CUDA were found, and how to install the rest
-    Doctor,
+    Doctor(doctor::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// The child process that compiles and runs kernels
     #[command(hide = true)]
     Worker,
+    /// What `--on` starts on the other machine
+    #[command(hide = true)]
+    Remote {
+        #[arg(long)]
+        child: bool,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -78,8 +85,8 @@ fn run(Cli { root, command }: Cli, diagnostics: &mut Vec<Diagnostic>) -> Result<
     let project = || Project::open(root.as_deref());
     match command {
         Command::Build(args) => build::run(project()?, &args, &Processes::new(), diagnostics),
-        Command::Measure(args) => measure::run(project()?, &args, &Processes::new(), diagnostics),
-        Command::Verify(args) => verify::run(project()?, &args, &Processes::new(), diagnostics),
+        Command::Measure(args) => measure::run(project()?, &args, &*args.runs.machine()?, diagnostics),
+        Command::Verify(args) => verify::run(project()?, &args, &*args.runs.machine()?, diagnostics),
         Command::Serve(args) => serve::run(&project()?, &args),
         Command::Init(args) => init::run(root.as_deref(), &args),
         Command::New(args) => new::run(&project()?, &args),
@@ -87,11 +94,13 @@ fn run(Cli { root, command }: Cli, diagnostics: &mut Vec<Diagnostic>) -> Result<
             anstream::print!("{}", of.schema());
             Ok(())
         }
-        Command::Doctor => doctor::run(diagnostics),
+        Command::Doctor(args) => doctor::run(&args, diagnostics),
         Command::Check(args) => check::run(project(), &args, diagnostics),
         Command::Sign(args) => sign::run(project()?, &args, diagnostics),
         Command::Status(args) => status::run(project()?, &args, diagnostics),
         Command::Worker => crate::worker::serve(),
+        Command::Remote { child: false } => far::serve_in_child(),
+        Command::Remote { child: true } => far::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "glossgen", &mut script);

@@ -1,6 +1,7 @@
 use crate::base::diag::{Diagnostic, Result};
 use crate::glossary::Glossary;
-use crate::measure::{Job, Machine, Shard};
+use crate::measure::remote::{Prefix, Remote};
+use crate::measure::{Job, Machine, Processes, Shard};
 
 /// The flags that `measure` and `verify` share.
 #[derive(clap::Args)]
@@ -8,6 +9,9 @@ pub struct Runs {
     /// Names, files or folders [default: all entries]
     #[arg(value_name = "ENTRY")]
     entries: Vec<String>,
+    /// Use another machine's GPUs, through a command such as "ssh me@box". Give it several times to share the runs
+    #[arg(long, value_name = "COMMAND")]
+    on: Vec<Prefix>,
     /// Use only these GPUs, as `glossgen doctor` numbers them [default: all of the right model]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     device: Vec<usize>,
@@ -30,6 +34,14 @@ impl Runs {
         diagnostics.extend(glossary.site_faults.iter().filter(|each| each.is_fault()).cloned());
         diagnostics.extend(entries.iter().flat_map(|&entry| glossary.load_faults(entry)).filter(Diagnostic::is_fault));
         Ok(entries)
+    }
+
+    pub fn machine(&self) -> Result<Box<dyn Machine>> {
+        if self.on.len() > 1 && !self.device.is_empty() {
+            let error = Diagnostic::usage("with several `--on`, it is not clear which machine `--device` means");
+            return Err(error.hint("choose in each command, as in --on \"ssh me@box env CUDA_VISIBLE_DEVICES=1\""));
+        }
+        Ok(if self.on.is_empty() { Box::new(Processes::new()) } else { Box::new(Remote::new(&self.on, self.quiet)) })
     }
 
     pub fn job<'a>(&'a self, entries: &'a [usize], machine: &'a dyn Machine) -> Job<'a> {

@@ -12,7 +12,7 @@ use crate::source::project::Project;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    runs: Runs,
+    pub runs: Runs,
     /// Verify the runs recorded on this GPU model [default: the model that each block quotes, or else this machine's]
     #[arg(long, value_name = "NAME")]
     gpu: Option<String>,

@@ -1,6 +1,7 @@
 //! A machine's GPUs, working at once.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::sync::mpsc;
 
 use super::progress::Progress;
@@ -24,7 +25,8 @@ impl<'a> Fleet<'a> {
     pub fn open(&Job { machine, devices: ordinals, quiet, .. }: &Job<'a>) -> Result<Self> {
         let mut devices = machine.devices()?;
         if devices.is_empty() {
-            return Err(Diagnostic::unchecked("this machine has no GPU").hint("`glossgen doctor` shows what it has"));
+            return Err(Diagnostic::unchecked(format!("{} has no GPU", machine.name()))
+                .hint("`glossgen doctor` shows what it has"));
         }
         if let Some(absent) = ordinals.iter().find(|&&ordinal| devices.iter().all(|own| own.ordinal != ordinal)) {
             let present = listed(devices.iter().map(|device| format!("{} ({})", device.ordinal, device.gpu)));
@@ -47,7 +49,8 @@ impl<'a> Fleet<'a> {
                 Quote::Recorded(id) if wanted == own.to_string() => (id.clone(), own.id()),
                 _ => (wanted, own.to_string()),
             };
-            Diagnostic::unchecked(format!("the figures are for the {wanted}, and this machine has the {own}")).hint(
+            let machine = self.machine.name();
+            Diagnostic::unchecked(format!("the figures are for the {wanted}, and {machine} has the {own}")).hint(
                 format!(
                     "use a machine with the {wanted}; here, `glossgen measure` adds records beside the others, which `glossgen verify` then verifies"
                 ),
@@ -76,11 +79,16 @@ impl<'a> Fleet<'a> {
         let (sender, outcomes) = mpsc::channel();
         let mut unanswered: BTreeSet<usize> = (0..jobs.len()).collect();
         std::thread::scope(|scope| {
+            let mut threads = Vec::new();
             for (bin, device) in devices.into_iter().enumerate() {
                 let own: Vec<usize> = (0..jobs.len()).filter(|&job| bins[job] == bin).collect();
                 let runs: Vec<&Run> = own.iter().map(|&job| &plan.runs[jobs[job].0]).collect();
                 let (machine, sender) = (self.machine, sender.clone());
-                scope.spawn(move || machine.run(device, &runs, &mut |at, outcome| _ = sender.send((own[at], outcome))));
+                threads.push(
+                    scope.spawn(move || {
+                        machine.run(device, &runs, &mut |at, outcome| _ = sender.send((own[at], outcome)))
+                    }),
+                );
             }
             drop(sender);
             for (job, outcome) in outcomes {
@@ -88,7 +96,12 @@ impl<'a> Fleet<'a> {
                 progress.iter().for_each(|progress| progress.step(&plan.runs[jobs[job].0], &outcome));
                 done(job, outcome.into_record(plan, jobs[job].0));
             }
+            let ends: Vec<Result<()>> =
+                threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect();
+            for job in unanswered {
+                let lost = ends[bins[job]].clone();
+                done(job, Err(lost.expect_err("a machine answers for every run, or silence would read as success")));
+            }
         });
-        assert!(unanswered.is_empty(), "a machine answers for every run, or silence would read as success");
     }
 }

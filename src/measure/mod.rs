@@ -8,6 +8,7 @@ mod process;
 mod progress;
 mod quote;
 mod record;
+pub mod remote;
 pub mod report;
 mod row;
 mod shard;

@@ -84,7 +84,7 @@ impl Machine for Processes {
         }
     }
 
-    fn run(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) {
+    fn run(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) -> Result<()> {
         for group in [Group::GpuCode, Group::HostCode, Group::Python] {
             let mut left: BTreeSet<usize> = (0..runs.len()).filter(|&index| Group::of(runs[index]) == group).collect();
             // Each round settles at least one run.
@@ -101,6 +101,7 @@ impl Machine for Processes {
                 }
             }
         }
+        Ok(())
     }
 }
 

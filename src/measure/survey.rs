@@ -6,16 +6,21 @@ use crate::model::outcome::{Failure, Outcome};
 use crate::worker::compile::build::{Build, COMPILER};
 use crate::worker::compile::cache;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Part {
-    pub name: &'static str,
+    pub name: String,
     /// What goes without it; `None` where every run needs it.
-    pub needed_for: Option<&'static str>,
+    pub needed_for: Option<String>,
     /// Its version and place, or what is wrong and how to mend it.
     pub found: Result<String, Failure>,
 }
 
 pub fn survey() -> Vec<Part> {
-    let part = |name, needed_for, found| Part { name, needed_for, found };
+    let part = |name: &str, needed_for: Option<&str>, found| Part {
+        name: name.to_owned(),
+        needed_for: needed_for.map(str::to_owned),
+        found,
+    };
     let devices = Processes::new().devices().map_err(Failure::from);
     let mut parts = Vec::new();
     if let Some(version) = driver::version().map(driver::version_text) {

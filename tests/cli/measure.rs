@@ -185,7 +185,7 @@ fn build_asks_nothing_of_the_machine_when_all_is_fresh() {
         fn devices(&self) -> Result<Vec<Device>> {
             panic!("CUDA was loaded")
         }
-        fn run(&self, _: &Device, _: &[&Run], _: &mut dyn FnMut(usize, Outcome)) {
+        fn run(&self, _: &Device, _: &[&Run], _: &mut dyn FnMut(usize, Outcome)) -> Result<()> {
             panic!("a kernel was run")
         }
     }

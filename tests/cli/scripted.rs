@@ -100,12 +100,13 @@ impl Machine for Scripted<'_> {
     }
 
     /// Backwards, since a machine may choose its order.
-    fn run(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) {
+    fn run(&self, device: &Device, runs: &[&Run], done: &mut dyn FnMut(usize, Outcome)) -> Result<()> {
         for (index, run) in runs.iter().enumerate().rev() {
             let attempt = self.ran().iter().filter(|earlier| **earlier == run.to_string()).count();
             self.log.lock().unwrap().push((device.ordinal, run.to_string()));
             done(index, (self.script)(record(run, &device.gpu), attempt));
         }
+        Ok(())
     }
 }
 
