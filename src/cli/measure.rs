@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let mut glossary = Glossary::load(project, Scope::Everything);
-    let entries = args.runs.select(&glossary, diagnostics)?;
+    let entries = args.runs.choice.select(&glossary, diagnostics)?;
     if args.prune && glossary.diagnostics.iter().any(Diagnostic::is_fault) {
         diagnostics.extend(glossary.diagnostics.iter().cloned());
         diagnostics.push(Diagnostic::warning("nothing was pruned, since the site has errors"));

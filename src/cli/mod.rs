@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod compare;
 mod doctor;
 mod init;
 mod measure;
@@ -43,6 +44,8 @@ enum Command {
     Measure(measure::Args),
     /// Rerun every run, and compare with the records
     Verify(verify::Args),
+    /// Run on whatever GPU there is, and show its figures beside the recorded ones. Nothing is written
+    Compare(compare::Args),
     /// Check all that needs no GPU, drafts too
     Check(check::Args),
     /// Sign entries as their author or reviewer
@@ -85,8 +88,9 @@ fn run(Cli { root, command }: Cli, diagnostics: &mut Vec<Diagnostic>) -> Result<
     let project = || Project::open(root.as_deref());
     match command {
         Command::Build(args) => build::run(project()?, &args, &Processes::new(), diagnostics),
-        Command::Measure(args) => measure::run(project()?, &args, &*args.runs.machine()?, diagnostics),
-        Command::Verify(args) => verify::run(project()?, &args, &*args.runs.machine()?, diagnostics),
+        Command::Measure(args) => measure::run(project()?, &args, &*args.runs.choice.machine()?, diagnostics),
+        Command::Verify(args) => verify::run(project()?, &args, &*args.runs.choice.machine()?, diagnostics),
+        Command::Compare(args) => compare::run(project()?, &args, diagnostics),
         Command::Serve(args) => serve::run(&project()?, &args),
         Command::Init(args) => init::run(root.as_deref(), &args),
         Command::New(args) => new::run(&project()?, &args),

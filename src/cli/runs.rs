@@ -3,9 +3,9 @@ use crate::glossary::Glossary;
 use crate::measure::remote::{Prefix, Remote};
 use crate::measure::{Job, Machine, Processes, Shard};
 
-/// The flags that `measure` and `verify` share.
+/// What to run and where: the flags that `measure`, `verify` and `compare` share.
 #[derive(clap::Args)]
-pub struct Runs {
+pub struct Choice {
     /// Names, files or folders [default: all entries]
     #[arg(value_name = "ENTRY")]
     entries: Vec<String>,
@@ -15,18 +15,12 @@ pub struct Runs {
     /// Use only these GPUs, as `glossgen doctor` numbers them [default: all of the right model]
     #[arg(long, value_name = "N", value_delimiter = ',')]
     device: Vec<usize>,
-    /// Do only the I-th of N parts of the runs, counted from 1
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
     /// Show no progress
     #[arg(long, short)]
     quiet: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
-impl Runs {
+impl Choice {
     /// The entries that it names. What loading found wrong with them goes to `diagnostics`.
     pub fn select(&self, glossary: &Glossary, diagnostics: &mut Vec<Diagnostic>) -> Result<Vec<usize>> {
         let entries = glossary.select(&self.entries)?;
@@ -45,6 +39,25 @@ impl Runs {
     }
 
     pub fn job<'a>(&'a self, entries: &'a [usize], machine: &'a dyn Machine) -> Job<'a> {
-        Job { machine, entries, devices: &self.device, shard: self.shard.unwrap_or(Shard::WHOLE), quiet: self.quiet }
+        Job { devices: &self.device, quiet: self.quiet, ..Job::new(machine, entries) }
+    }
+}
+
+/// The flags that `measure` and `verify` share.
+#[derive(clap::Args)]
+pub struct Runs {
+    #[command(flatten)]
+    pub choice: Choice,
+    /// Do only the I-th of N parts of the runs, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Runs {
+    pub fn job<'a>(&'a self, entries: &'a [usize], machine: &'a dyn Machine) -> Job<'a> {
+        Job { shard: self.shard.unwrap_or(Shard::WHOLE), ..self.choice.job(entries, machine) }
     }
 }

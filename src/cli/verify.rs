@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let mut glossary = Glossary::load(project, Scope::Everything);
-    let entries = args.runs.select(&glossary, diagnostics)?;
+    let entries = args.runs.choice.select(&glossary, diagnostics)?;
     let job = args.runs.job(&entries, machine);
     let rows = match Selection::new(&glossary, &job, args.gpu.as_deref()).report(diagnostics) {
         Some(selection) if args.list => selection.into_rows(),

@@ -40,6 +40,17 @@ impl<'a> Fleet<'a> {
         &self.devices[0].gpu
     }
 
+    /// Each model once, in the order of the devices.
+    pub fn models(&self) -> Vec<&Gpu> {
+        let mut models = Vec::new();
+        for device in &self.devices {
+            if !models.contains(&&device.gpu) {
+                models.push(&device.gpu);
+            }
+        }
+        models
+    }
+
     /// The model that a block quotes, if this machine has it.
     pub fn find(&self, quote: &Quote, records: &Records) -> Result<&Gpu> {
         self.devices.iter().map(|device| &device.gpu).find(|gpu| quote.fits(gpu)).ok_or_else(|| {

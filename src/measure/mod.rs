@@ -1,5 +1,6 @@
 //! The parent's side of measuring: it schedules runs, starts workers and hands results back.
 
+pub mod compare;
 mod drift;
 mod failure;
 mod fleet;

@@ -101,6 +101,11 @@ impl Records {
         Self { root: project.root.clone(), models, runs: runs.len() }
     }
 
+    /// For the same plan, but with no records.
+    pub fn emptied(&self) -> Self {
+        Self { root: self.root.clone(), models: Vec::new(), runs: self.runs }
+    }
+
     pub fn model(&self, id: &str) -> Option<&Model> {
         self.models.iter().find(|model| model.id == id)
     }

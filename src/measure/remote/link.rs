@@ -224,7 +224,7 @@ impl Shared {
                 return End::Misbehaved("far more than its runs can need");
             };
             state.allowance = allowance;
-            // A banner may lack its last line break, and `srun --label` puts a number before each line.
+            // A banner may lack its last line break, so the mark need not come first.
             let line = String::from_utf8_lossy(&line);
             let Some((_, message)) = line.trim_end().split_once(MARK) else {
                 self.show(&mut state, &line);

@@ -68,6 +68,10 @@ impl Prefix {
     }
 
     pub fn lost(&self, status: Option<ExitStatus>, last_lines: &str) -> Diagnostic {
+        if status.is_some_and(|status| status.success()) {
+            return Diagnostic::unchecked(format!("the glossgen on {self} ended, since its input did"))
+                .hint("the command must pass standard input through: `docker run` needs `-i`, and `ssh` no `-n`");
+        }
         Diagnostic::unchecked(format!("the connection to {self} was lost{}", ending(status, last_lines))).hint(REMEDY)
     }
 
@@ -78,7 +82,7 @@ impl Prefix {
     }
 }
 
-pub const REMEDY: &str = "the records that arrived are kept, and `glossgen measure` then does only the rest";
+pub const REMEDY: &str = "try again; `measure` keeps the records that arrived, and does only the rest";
 
 fn ending(status: Option<ExitStatus>, last_lines: &str) -> String {
     let status = status.map_or(String::new(), |status| format!(" ({status})"));

@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::messages::{Numbered, Reply};
 use crate::model::outcome::Device;
-use crate::model::spec::Run;
-use crate::model::{Gpu, Record};
+use crate::model::spec::{Program, Run};
+use crate::model::{Gpu, Metric, Record};
 
 const MAX_DEVICES: usize = 256;
+/// Of one map, such as a record's readings.
+const MAX_KEYS: usize = 10_000;
 /// A GPU's name becomes that of a folder.
 const MAX_NAME_BYTES: usize = 100;
 /// A record's file must stay well below the size that glossgen reads.
@@ -15,16 +17,17 @@ const MAX_RECORD_BYTES: usize = 8 << 20;
 
 /// A reply in which no text can steer a terminal.
 pub fn parse(json: &str) -> Option<Numbered<Reply>> {
-    serde_json::from_value(cleaned(serde_json::from_str(json).ok()?)).ok()
+    serde_json::from_value(cleaned(serde_json::from_str(json).ok()?)?).ok()
 }
 
-fn cleaned(value: Value) -> Value {
+fn cleaned(value: Value) -> Option<Value> {
     let clean = |text: String| text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}");
     match value {
-        Value::String(text) => clean(text).into(),
+        Value::String(text) => Some(clean(text).into()),
         Value::Array(items) => items.into_iter().map(cleaned).collect(),
-        Value::Object(pairs) => pairs.into_iter().map(|(key, value)| (clean(key), cleaned(value))).collect(),
-        other => other,
+        Value::Object(pairs) if pairs.len() > MAX_KEYS => None,
+        Value::Object(pairs) => pairs.into_iter().map(|(key, value)| Some((clean(key), cleaned(value)?))).collect(),
+        other => Some(other),
     }
 }
 
@@ -41,6 +44,7 @@ pub fn is_valid_record(record: &Record, run: &Run, gpu: &Gpu) -> bool {
     let is_of_run =
         (&record.kernel, &record.params, &record.fingerprint) == (&run.kernel, &run.params, &run.fingerprint);
     let is_of_gpu = record.gpu == *gpu && record.gpu.compute == gpu.compute;
-    let has_time = record.metrics.time > 0.0 && record.metrics.noise >= 0.0;
+    let is_command = matches!(run.spec.program, Program::Command(_));
+    let has_time = is_command || record.readings.get(&Metric::Time).is_some_and(|time| time > 0.0);
     is_of_run && is_of_gpu && has_time && crate::evidence::records::encode(record).len() <= MAX_RECORD_BYTES
 }

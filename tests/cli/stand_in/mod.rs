@@ -4,6 +4,9 @@
 
 #![cfg(target_os = "linux")]
 
+mod compare;
+mod remote;
+mod ssh;
 mod supervision;
 
 use std::path::{Path, PathBuf};
