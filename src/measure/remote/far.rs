@@ -1,8 +1,9 @@
 //! The far side: `glossgen remote` does the runs that arrive on its standard input. It reads no site.
 
 use std::io::{self, BufRead, IsTerminal, Write};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -21,7 +22,7 @@ pub fn serve_in_child() -> Result<()> {
     let folder = tempfile::Builder::new().prefix("glossgen-").tempdir().map_err(cannot)?;
     let mut child = Command::new(std::env::current_exe().map_err(cannot)?);
     child.args(["remote", "--child"]).env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, folder.path());
-    let status = child.status().map_err(cannot)?;
+    let status = run_until_signal(&mut child).map_err(cannot)?;
     // Workers end a moment after their parent, and may write until then.
     for _ in 0..50 {
         if std::fs::remove_dir_all(folder.path()).is_ok() {
@@ -30,6 +31,24 @@ pub fn serve_in_child() -> Result<()> {
         thread::sleep(Duration::from_millis(20));
     }
     if status.success() { Ok(()) } else { Err(Diagnostic::unchecked(format!("`glossgen remote` ended with {status}"))) }
+}
+
+/// A signal, such as Slurm's at the time limit, ends the child and leaves this process to tidy up.
+fn run_until_signal(command: &mut Command) -> io::Result<ExitStatus> {
+    let is_signalled = Arc::new(AtomicBool::new(false));
+    for &signal in signal_hook::consts::TERM_SIGNALS {
+        signal_hook::flag::register(signal, Arc::clone(&is_signalled))?;
+    }
+    let mut child = command.spawn()?;
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        if is_signalled.load(Ordering::Relaxed) {
+            child.kill()?;
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
 }
 
 /// Returns when the input ends, without waiting for the runs. Their workers end with this process.

@@ -67,7 +67,7 @@ impl Remote {
         for (index, link) in links.iter().enumerate() {
             let devices = match link.next(&answers[index])? {
                 Reply::Devices(Ok(devices)) if screen::are_valid_devices(&devices) => devices,
-                Reply::Devices(Err(failure)) => {
+                Reply::Devices(Err(failure)) if screen::is_short(&failure) => {
                     let message = format!("on {}, {}", link.prefix, failure.message);
                     return Err(Diagnostic { message, ..failure.into() });
                 }
@@ -139,7 +139,7 @@ impl Machine for Remote {
 pub fn survey(prefix: &Prefix) -> Result<Vec<Part>> {
     let link = Link::open(prefix, Some("remote".to_owned()))?;
     match link.next(&link.ask(Request::Survey))? {
-        Reply::Survey(parts) => Ok(parts),
-        _ => Err(link.refuse("an answer that was not asked for")),
+        Reply::Survey(parts) if screen::is_short(&parts) => Ok(parts),
+        _ => Err(link.refuse("no valid list of what it has")),
     }
 }

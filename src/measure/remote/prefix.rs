@@ -7,6 +7,7 @@ use crate::base::diag::Diagnostic;
 
 /// The status with which shells and Docker say that a program was not found.
 const NOT_FOUND: i32 = 127;
+const SLURM_NOT_FOUND: &str = "execve(): glossgen: No such file";
 
 /// A command that runs its arguments elsewhere, such as `ssh me@box`.
 #[derive(Clone, Debug)]
@@ -60,7 +61,7 @@ impl Prefix {
         }
         let path_hint = "install glossgen there, on the PATH of a command that is not interactive; for a virtual \
                          environment, write --on \"ssh me@box . venv/bin/activate &&\"";
-        if status.and_then(|status| status.code()) == Some(NOT_FOUND) {
+        if status.and_then(|status| status.code()) == Some(NOT_FOUND) || last_lines.contains(SLURM_NOT_FOUND) {
             return Diagnostic::unchecked(format!("glossgen was not found on {self}")).hint(path_hint);
         }
         Diagnostic::unchecked(format!("{self} ended before glossgen answered{}", ending(status, last_lines)))

@@ -1,13 +1,16 @@
 //! The checks on all that comes from the far side, before it is shown or stored.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use super::messages::{Numbered, Reply};
+use crate::evidence::records;
 use crate::model::outcome::Device;
 use crate::model::spec::{Program, Run};
 use crate::model::{Gpu, Metric, Record};
 
 const MAX_DEVICES: usize = 256;
+const MAX_SHORT_BYTES: usize = 16 << 10;
 /// Of one map, such as a record's readings.
 const MAX_KEYS: usize = 10_000;
 /// A GPU's name becomes that of a folder.
@@ -31,6 +34,11 @@ fn cleaned(value: Value) -> Option<Value> {
     }
 }
 
+/// For what is copied many times: into the message of each run, or into the width of each row of a table.
+pub fn is_short(value: &impl Serialize) -> bool {
+    serde_json::to_vec(value).is_ok_and(|json| json.len() <= MAX_SHORT_BYTES)
+}
+
 pub fn are_valid_devices(devices: &[Device]) -> bool {
     let is_valid = |device: &Device| {
         let name = device.gpu.to_string();
@@ -46,5 +54,6 @@ pub fn is_valid_record(record: &Record, run: &Run, gpu: &Gpu) -> bool {
     let is_of_gpu = record.gpu == *gpu && record.gpu.compute == gpu.compute;
     let is_command = matches!(run.spec.program, Program::Command(_));
     let has_time = is_command || record.readings.get(&Metric::Time).is_some_and(|time| time > 0.0);
-    is_of_run && is_of_gpu && has_time && crate::evidence::records::encode(record).len() <= MAX_RECORD_BYTES
+    let is_small = is_short(&record.toolchain) && records::encode(record).len() <= MAX_RECORD_BYTES;
+    is_of_run && is_of_gpu && has_time && is_small
 }

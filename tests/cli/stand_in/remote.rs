@@ -1,6 +1,8 @@
 //! `--on`, with commands that stay on this machine.
 
+use std::io::Read;
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
 use glossgen::model::outcome::{Device, Failure, Outcome};
 use serde_json::{Value, json};
@@ -101,6 +103,19 @@ fn a_command_that_leads_to_no_fit_glossgen_is_explained() {
     assert!(site.record_files().is_empty());
 }
 
+#[test]
+fn a_far_side_that_is_told_to_stop_leaves_no_file() {
+    let folder = Site::new();
+    let mut command = folder.command(&["remote"]);
+    let mut far = command.env("TMPDIR", folder.root()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // Waiting for a child closes its input, which would end it too.
+    let _input = far.stdin.take();
+    far.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(folder.root().read_dir().unwrap().count(), 1);
+    Said::of(Command::new("sh").arg("-c").arg(format!("kill -TERM {}", far.id()))).status(0);
+    assert_eq!((far.wait().unwrap().code(), folder.root().read_dir().unwrap().count()), (Some(3), 0));
+}
+
 /// A far side that lists one GPU, and then answers the request to measure with what the script prints.
 fn scripted(name: &str, script: &str) -> String {
     let devices = json!([0, { "Devices": { "Ok": [Device { ordinal: 0, gpu: gpu(name) }] } }]);
@@ -129,6 +144,7 @@ fn only_valid_records_of_the_runs_that_were_asked_for_are_written() {
         ("/1/Done/1/measured/params/n", json!(7), "a record that is not valid"),
         ("/1/Done/1/measured/gpu/name", json!("Other GPU"), "a record that is not valid"),
         ("/1/Done/1/measured/readings/time/value", json!(-1), "a record that is not valid"),
+        ("/1/Done/1/measured/toolchain/driver", json!("9".repeat(20_000)), "a record that is not valid"),
         ("/1/Done/1/measured/date", json!("today"), "a damaged message"),
     ] {
         let site = small_pair("");
