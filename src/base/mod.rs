@@ -1,5 +1,6 @@
-//! What every other module uses: diagnostics, YAML, expressions, units, number types, paths and text tables.
+//! What every other module uses: diagnostics, YAML, expressions, units, number types, paths, tables and the cache.
 
+pub mod cache;
 pub mod diag;
 pub mod expr;
 pub mod paths;

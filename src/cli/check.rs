@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use crate::base::diag::{self, Diagnostic, Level, Report, Result, count};
 use crate::evidence::plan::Plan;
 use crate::glossary::{Glossary, Scope};
+use crate::measure::{Compiled, Trust};
 use crate::output::Rehearsal;
 use crate::source::project::Project;
 use crate::{gate, measure, site};
@@ -19,19 +20,24 @@ pub struct Args {
 
 /// Takes the project's own fault too, so that it reaches the JSON and the annotations.
 pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
-    let (mut entries, mut runs, mut compiled, mut root) = (0, 0, true, PathBuf::new());
+    let (mut entries, mut runs, mut compiled, mut root) = (0, 0, Compiled::default(), PathBuf::new());
     if let Some(project) = project.report(diagnostics) {
         let mut glossary = Glossary::load(project, Scope::Everything);
         check_pages(&glossary, diagnostics);
         (entries, runs) = (glossary.used.len(), glossary.plan.runs.len());
         glossary.plan.add_unnamed(&glossary.project, &glossary.kernels, diagnostics);
-        compiled = glossary.plan.runs.is_empty() || compile(&glossary.plan, diagnostics);
+        compiled = compile(&glossary.plan, diagnostics);
         root = glossary.project.root;
     }
     diag::dedupe(diagnostics);
     if args.json {
-        let report =
-            serde_json::json!({ "entries": entries, "runs": runs, "compiled": compiled, "diagnostics": diagnostics });
+        let report = serde_json::json!({
+            "entries": entries,
+            "runs": runs,
+            "compiled": compiled.need_nvcc + compiled.need_tools == 0,
+            "need_nvcc": compiled.need_nvcc,
+            "diagnostics": diagnostics,
+        });
         println!("{report:#}");
         return Ok(());
     }
@@ -49,7 +55,7 @@ pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnost
         count(found(Level::Error), "error", "errors"),
         count(found(Level::Warning), "warning", "warnings"),
         unchecked.unwrap_or_default(),
-        if compiled { "" } else { "; not every kernel was compiled (`glossgen doctor` says what that needs)" }
+        compiled.shortfall()
     );
     Ok(())
 }
@@ -68,12 +74,13 @@ fn check_pages(glossary: &Glossary, diagnostics: &mut Vec<Diagnostic>) {
     }
 }
 
-/// Whether every kernel met the compiler. NVRTC and outside headers are optional, so their absence is no fault.
-fn compile(plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> bool {
-    let Ok(outcomes) = measure::compile(&plan.runs.iter().collect::<Vec<_>>()) else { return false };
-    let faults = outcomes.into_iter().enumerate().filter_map(|(run, outcome)| outcome?.into_record(plan, run).err());
-    let (skipped, failed): (Vec<_>, Vec<_>) = faults.partition(|fault| fault.level == Level::Unchecked);
-    diagnostics.extend(failed);
-    diagnostics.extend(skipped.first().map(|first| Diagnostic { level: Level::Warning, ..first.clone() }));
-    skipped.is_empty()
+/// Compiles what NVRTC can. NVRTC and outside headers are optional, so their absence is no error.
+fn compile(plan: &Plan, diagnostics: &mut Vec<Diagnostic>) -> Compiled {
+    crate::cuda::toolkit::reuse_python_answer();
+    let mut compiled = measure::compile(plan, &(0..plan.runs.len()).collect::<Vec<_>>(), Trust::DeviceCode);
+    let (missing, errors): (Vec<_>, Vec<_>) =
+        compiled.diagnostics.drain(..).partition(|fault| fault.level == Level::Unchecked);
+    diagnostics.extend(errors);
+    diagnostics.extend(missing.first().map(|first| Diagnostic { level: Level::Warning, ..first.clone() }));
+    compiled
 }

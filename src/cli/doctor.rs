@@ -2,7 +2,7 @@ use anstream::println;
 
 use crate::base::diag::{Diagnostic, Level, Report, Result};
 use crate::measure::remote::{self, Prefix};
-use crate::measure::{self, Part};
+use crate::measure::{self, Need, Part};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,16 +25,28 @@ pub fn run(args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     Ok(())
 }
 
-/// A missing part that every run needs gives status 3, and any other a warning.
+/// A missing part that every run needs gives status 3, and one that most sites need gives a warning. For the others,
+/// the table says what to install.
 fn show(parts: Vec<Part>) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     let mut rows = Vec::new();
-    for Part { name, needed_for, found } in parts {
-        let state = found.unwrap_or_else(|failure| {
-            let level = if needed_for.is_some() { Level::Warning } else { Level::Unchecked };
-            diagnostics.push(Diagnostic { hint: failure.hint, ..Diagnostic::new(level, failure.message) });
-            format!("missing; needed for {}", needed_for.as_deref().unwrap_or("every run"))
-        });
+    for Part { name, need, found } in parts {
+        let state = match (found, need) {
+            (Ok(found), _) => found,
+            (Err(failure), Need::Always) => {
+                diagnostics.push(failure.into());
+                "missing; needed for every run".to_owned()
+            }
+            (Err(failure), Need::Usually(purpose)) => {
+                diagnostics.push(Diagnostic { level: Level::Warning, ..failure.into() });
+                format!("missing; needed for {purpose}")
+            }
+            (Err(failure), Need::OnlyFor(purpose)) => {
+                rows.push([name, format!("{}; needed only for {purpose}", failure.message)]);
+                rows.extend(failure.hint.map(|hint| [String::new(), hint]));
+                continue;
+            }
+        };
         rows.push([name, state]);
     }
     println!("{}\n", crate::base::table::text(["part", "found"], &rows));

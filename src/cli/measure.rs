@@ -20,11 +20,21 @@ pub struct Args {
     /// Remove the records that no entry names
     #[arg(long)]
     prune: bool,
+    /// Only compile the runs, with nvcc too, and check their arguments. It needs no GPU
+    #[arg(long, conflicts_with_all = ["force", "drifted", "prune", "on", "device", "shard", "json"])]
+    compile_only: bool,
 }
 
 pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let mut glossary = Glossary::load(project, Scope::Everything);
     let entries = args.runs.choice.select(&glossary, diagnostics)?;
+    if args.compile_only {
+        let runs = glossary.plan.runs_of(&entries);
+        let compiled = measure::compile(&glossary.plan, &runs, measure::Trust::HostCode);
+        println!("{} of {} runs passed compilation", runs.len() - compiled.diagnostics.len(), runs.len());
+        diagnostics.extend(compiled.diagnostics);
+        return Ok(());
+    }
     if args.prune && glossary.diagnostics.iter().any(Diagnostic::is_fault) {
         diagnostics.extend(glossary.diagnostics.iter().cloned());
         diagnostics.push(Diagnostic::warning("nothing was pruned, since the site has errors"));

@@ -7,20 +7,6 @@ use std::process::{Command, Stdio};
 
 pub type Opcodes = BTreeMap<String, u32>;
 
-/// The machine code of one kernel of a cubin, with the functions that it calls.
-pub fn code_of<'a>(cubin: &'a [u8], symbol: &str) -> Option<&'a [u8]> {
-    // A cubin is a little-endian ELF64 file. These are the places of the fields in its header and section headers.
-    let number = |at: usize, bytes: usize| {
-        Some(cubin.get(at..at.checked_add(bytes)?)?.iter().rev().fold(0, |number, &byte| number << 8 | byte as usize))
-    };
-    let (table, entry_bytes, sections) = (number(0x28, 8)?, number(0x3a, 2)?, number(0x3c, 2)?);
-    let header = |section: usize| table + section * entry_bytes;
-    let contents = |section| cubin.get(number(header(section) + 0x18, 8)?..)?.get(..number(header(section) + 0x20, 8)?);
-    let (names, name) = (contents(number(0x3e, 2)?)?, format!(".text.{symbol}\0"));
-    let is_wanted = |section| Some(names.get(number(header(section), 4)?..)?.starts_with(name.as_bytes()));
-    contents((0..sections).find(|&section| is_wanted(section) == Some(true))?)
-}
-
 /// Counts the opcodes in each piece of machine code. nvdisasm is slow to start, so they go to it as one file.
 pub fn count(nvdisasm: &Path, architecture: &str, pieces: &[&[u8]]) -> Option<Vec<Opcodes>> {
     let mut file = tempfile::NamedTempFile::new().ok()?;
@@ -64,11 +50,5 @@ mod tests {
                        .L_x_0:\n  /*0020*/  NOP;\n";
         let expected = [Opcodes::from([("HFMA2".to_owned(), 2)]), Opcodes::from([("NOP".to_owned(), 1)])];
         assert_eq!(tally(listing, [32, 16].into_iter()), expected);
-    }
-
-    #[test]
-    fn a_broken_cubin_has_no_code() {
-        assert_eq!(code_of(b"\x7fELF", "k"), None);
-        assert_eq!(code_of(&[1; 128], "k"), None);
     }
 }

@@ -11,6 +11,7 @@ pub mod cupti;
 pub mod disassembler;
 pub mod dlpack;
 pub mod driver;
+pub mod elf;
 pub mod host;
 pub mod host_function;
 mod kernel;

@@ -1,6 +1,7 @@
 //! The parent's side of measuring: it schedules runs, starts workers and hands results back.
 
 pub mod compare;
+mod compile;
 mod drift;
 mod failure;
 mod fleet;
@@ -16,12 +17,13 @@ mod shard;
 mod survey;
 mod verify;
 
+pub use compile::{Compiled, Trust, compile};
 pub use machine::Machine;
-pub use process::{Processes, compile};
+pub use process::Processes;
 pub use record::{Replace, measure, refresh};
 pub use row::{Row, Status};
 pub use shard::Shard;
-pub use survey::{Part, survey};
+pub use survey::{Need, Part, survey};
 pub use verify::Selection;
 
 /// What to run, and where.

@@ -4,13 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::Machine;
 use crate::base::diag::{Diagnostic, Result};
 use crate::model::outcome::{Device, Failure, Outcome};
 use crate::model::spec::{Program, Reference, Run};
-use crate::worker::compile::build::{Builds, COMPILER};
 use crate::worker::handle::{Cause, MOST_OUTPUT_BYTES, Silence, Worker};
 use crate::worker::protocol::{Event, Request};
 
@@ -190,16 +187,4 @@ fn explain(silence: Silence, run: Option<&Run>, is_running: bool) -> Outcome {
             }
         }
     }
-}
-
-/// Compiles the runs' kernels and checks their arguments, which needs no GPU. Gives each run's fault, if it has one,
-/// or an error of level `Unchecked` where there is no NVRTC.
-pub fn compile(runs: &[&Run]) -> Result<Vec<Option<Outcome>>> {
-    let mut builds = Builds::default();
-    let codes: Vec<_> = runs.iter().map(|run| builds.code(run, None)).collect();
-    if !builds.all.is_empty() {
-        COMPILER.as_ref().map_err(Clone::clone)?;
-    }
-    builds.all.par_iter().with_max_len(1).for_each(|build| build.compile());
-    Ok(codes.iter().zip(runs).map(|(code, run)| code.check(run).err()).collect())
 }

@@ -120,7 +120,7 @@ fn spare_cores() -> usize {
 /// Compiles the programs in the order in which they are needed, and disassembles the timed ones in batches.
 fn compile_ahead(instruments: &Arc<Build>, experiments: &[&Experiment]) -> Vec<JoinHandle<()>> {
     let mut builds = vec![Arc::clone(instruments)];
-    builds.extend(experiments.iter().flat_map(|it| it.code.timed.iter().chain(&it.code.references)).cloned());
+    builds.extend(experiments.iter().flat_map(|it| it.code.builds()).cloned());
     let mut seen = HashSet::new();
     builds.retain(|build| seen.insert(Arc::as_ptr(build)));
     let (builds, next) = (Arc::new(builds), Arc::new(AtomicUsize::new(0)));

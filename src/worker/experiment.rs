@@ -135,16 +135,17 @@ impl<'a> Experiment<'a> {
 
     fn truths(&self, station: &Station, buffers: &Buffers) -> Result<Vec<Truth<'_>>> {
         let spec = &self.run.spec;
-        let truths = spec.checks.iter().zip(&self.references).map(|(check, node)| {
-            match (node, &check.reference, &self.code.references) {
-                (Some(node), ..) => Ok(Truth::Host(node)),
-                (_, Reference::Kernel { launch, .. }, Some(build)) => {
-                    let binary = build.binary()?;
-                    watched(|| run_reference(station, (spec, check, launch), binary, buffers)).map(Truth::Device)
+        let truths =
+            spec.checks.iter().zip(&self.references).zip(&self.code.references).map(|((check, node), build)| {
+                match (node, &check.reference, build) {
+                    (Some(node), ..) => Ok(Truth::Host(node)),
+                    (_, Reference::Kernel { launch, .. }, Some(build)) => {
+                        let binary = build.binary()?;
+                        watched(|| run_reference(station, (spec, check, launch), binary, buffers)).map(Truth::Device)
+                    }
+                    _ => unreachable!("a reference is on the host or has a kernel"),
                 }
-                _ => unreachable!("a reference is on the host or has a kernel"),
-            }
-        });
+            });
         truths.collect()
     }
 
@@ -223,10 +224,7 @@ impl<'a> Experiment<'a> {
         samples.quantiles.iter_mut().for_each(|time| *time = tidy(*time));
 
         let binary = self.code.timed.as_ref().map(|build| build.binary()).transpose()?;
-        let mut tools = binary.map(|binary| binary.libraries.clone()).unwrap_or_default();
-        if let Some((name, version)) = binary.and_then(|binary| binary.compiler.split_once(' ')) {
-            tools.insert(name.to_owned(), version.to_owned());
-        }
+        let mut tools = binary.map(|binary| binary.tools.clone()).unwrap_or_default();
         if let Program::CublasGemm(_) = run.spec.program {
             tools.extend(CUBLAS.iter().map(|library| ("cuBLAS".to_owned(), library.version.clone())));
         }

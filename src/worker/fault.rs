@@ -3,7 +3,7 @@
 use crate::cuda::{self, Cause};
 use crate::model::outcome::{Failure, Outcome};
 
-pub type Result<T> = std::result::Result<T, Outcome>;
+pub type Result<T, E = Outcome> = std::result::Result<T, E>;
 
 impl From<cuda::Error> for Outcome {
     fn from(error: cuda::Error) -> Self {

@@ -4,6 +4,7 @@ mod support;
 
 mod bad_input;
 mod browser;
+mod compile;
 mod configurations;
 mod feeds;
 mod files;

@@ -88,7 +88,7 @@ impl<'a> Workload<'a> {
         match (&spec.program, &code.timed, buffers.slots()) {
             (Program::Cuda { launches, .. }, Some(build), _) => {
                 let binary = build.binary()?;
-                let module = Module::load(&station.context, &binary.cubin)?;
+                let module = Module::load(&station.context, &binary.image)?;
                 let call = |launch| Call::new((&module, binary), spec, launch, |arg| pass(station, buffers, arg));
                 launches.iter().map(call).collect::<Result<_>>().map(Self::Kernels)
             }
@@ -162,7 +162,7 @@ pub fn run_reference(
     buffers: &Buffers,
 ) -> Result<Guarded> {
     let mut doubles = Vec::new();
-    let module = Module::load(&station.context, &binary.cubin)?;
+    let module = Module::load(&station.context, &binary.image)?;
     let call = Call::new((&module, binary), spec, launch, |arg| {
         let role = arg.buffer().map_or(Role::Input, |buffer| buffer.role);
         let unrounded = check.unrounded_inputs && role.is_filled() && arg.ty.lane.integer_range().is_none();

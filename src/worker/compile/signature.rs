@@ -1,87 +1,199 @@
-//! A kernel's real parameters, read from its PTX, so that they are known without a GPU.
+//! A function's real parameters, as describe.cuh records them, and whether a run's arguments fit them.
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::diag::count;
-use crate::base::types::Lane;
+use crate::base::types::{Lane, Type};
 use crate::model::outcome::Failure;
-use crate::model::spec::{Data, Launch, Spec};
+use crate::model::spec::{Arg, Data, Role, Spec};
 
 const TENSOR_MAP_BYTES: usize = 128;
+
+/// The kinds of number in describe.cuh, from 1 on.
+const NUMBERS: [Lane; 14] = {
+    use Lane::*;
+    [F64, F32, F16, Bf16, E4m3, E5m2, I8, U8, I16, U16, I32, U32, I64, U64]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub bytes: usize,
-    kind: Kind,
+    form: Form,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Kind {
-    Float,
-    /// Or a pointer.
-    Integer,
-    /// A struct, or bits that the PTX gives no type.
-    Unknown,
+enum Form {
+    Number(Type),
+    /// With the type that it points at, unless that is `void`, a struct or a vector of integers.
+    Pointer(Option<Type>),
+    Enum,
+    Stream,
+    /// A struct or a vector of integers, of which only the size is known.
+    Other,
 }
 
-pub fn parameters(ptx: &str, symbol: &str) -> Option<Vec<Parameter>> {
-    let list = ptx.split_once(&format!(".entry {symbol}("))?.1.split_once(')')?.0;
-    list.split(',').filter(|declaration| !declaration.trim().is_empty()).map(parameter).collect()
-}
-
-/// Reads `.param .f32 name` or `.param .align 64 .b8 name[128]`.
-fn parameter(declaration: &str) -> Option<Parameter> {
-    let (letter, bits) = declaration.split_whitespace().find_map(|word| {
-        let (letter, bits) = word.strip_prefix('.')?.split_at_checked(1)?;
-        Some((letter, bits.parse::<usize>().ok()?))
-    })?;
-    let items = declaration.split(['[', ']']).nth(1).map_or(Ok(1), str::parse).ok()?;
-    let kind = match letter {
-        "f" => Kind::Float,
-        "u" | "s" => Kind::Integer,
-        _ => Kind::Unknown,
-    };
-    Some(Parameter { bytes: items * bits / 8, kind })
-}
-
-/// Whether the launch's arguments fit. Without `tensor_maps`, every buffer is passed as a pointer.
-pub fn check(spec: &Spec, launch: &Launch, parameters: &[Parameter], tensor_maps: bool) -> Result<(), Failure> {
-    let function = &launch.function;
-    let hint = "`args` must follow the kernel's parameters, in their order and with their types";
-    if parameters.len() != launch.args.len() {
-        let (takes, gets) = (count(parameters.len(), "argument", "arguments"), launch.args.len());
-        return Err(Failure::new(format!("`{function}` takes {takes}, but is given {gets}")).hint(hint));
-    }
-    let args = launch.args.iter().filter_map(|name| spec.arg(name));
-    for (number, (arg, parameter)) in (1..).zip(args.zip(parameters)) {
-        let (given, bytes, kind) = match &arg.data {
-            Data::Buffer(buffer) if tensor_maps && buffer.tensor_map.is_some() => {
-                ("a tensor map".to_owned(), TENSOR_MAP_BYTES, Kind::Unknown)
-            }
-            Data::Buffer(_) => ("a pointer".to_owned(), 8, Kind::Integer),
-            Data::Scalar(_) => {
-                let kind = match arg.ty.lane {
-                    _ if arg.ty.lanes > 1 => Kind::Unknown,
-                    Lane::F64 | Lane::F32 => Kind::Float,
-                    lane if lane.integer_range().is_some() => Kind::Integer,
-                    _ => Kind::Unknown,
-                };
-                (format!("of type `{}`", arg.ty), arg.ty.bytes() as usize, kind)
-            }
+/// Reads a `glossgen_parameters`.
+pub fn parameters(description: &[u8]) -> Vec<Parameter> {
+    let mut parameters = Vec::new();
+    for &[kind, lanes, form, _, size @ ..] in description.as_chunks::<8>().0.iter().skip(1) {
+        let number = usize::from(kind).checked_sub(1).and_then(|kind| NUMBERS.get(kind));
+        let number = number.map(|&lane| Type { lane, lanes });
+        let form = match form {
+            1 => Form::Pointer(number),
+            2 => Form::Enum,
+            3 => Form::Stream,
+            _ => number.map_or(Form::Other, Form::Number),
         };
-        if bytes != parameter.bytes || ![kind, Kind::Unknown].contains(&parameter.kind) {
-            let wanted = match (parameter.kind, parameter.bytes) {
-                (Kind::Float, 4) => "a float".to_owned(),
-                (Kind::Float, 8) => "a double".to_owned(),
-                (Kind::Integer, 8) => "a pointer or a 64-bit integer".to_owned(),
-                (Kind::Integer, bytes) => format!("an integer of {} bits", 8 * bytes),
-                (_, bytes) => format!("{} long", count(bytes, "byte", "bytes")),
-            };
-            let message = format!("`{}` is {given}, but parameter {number} of `{function}` is {wanted}", arg.name);
-            return Err(Failure::new(message).hint(hint));
+        parameters.push(Parameter { bytes: u32::from_le_bytes(size) as usize, form });
+    }
+    parameters
+}
+
+/// Who is called, which decides how buffers are passed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callee {
+    Kernel,
+    /// It takes the stream first.
+    HostFunction,
+    /// It gets no tensor maps, and doubles in place of the checked buffers and, if `unrounded`, of the inputs.
+    Reference {
+        unrounded: bool,
+    },
+}
+
+/// Whether the arguments and structs with these names fit the function's parameters.
+pub fn check(
+    spec: &Spec,
+    callee: Callee,
+    function: &str,
+    parameters: &[Parameter],
+    args: &[String],
+) -> Result<(), Failure> {
+    let mut skipped = 0;
+    if callee == Callee::HostFunction {
+        if !parameters.first().is_some_and(|first| matches!(first.form, Form::Stream | Form::Pointer(None))) {
+            let hint = "give it a first parameter `cudaStream_t stream`, and queue its work there";
+            return Err(Failure::new(format!("`{function}` does not take the stream first")).hint(hint));
+        }
+        skipped = 1;
+    }
+    let hint = "`args` must follow the function's parameters, in their order and with their types";
+    if parameters.len() - skipped != args.len() {
+        let takes = count(parameters.len() - skipped, "argument", "arguments");
+        let after = if skipped > 0 { " after the stream" } else { "" };
+        return Err(Failure::new(format!("`{function}` takes {takes}{after}, but is given {}", args.len())).hint(hint));
+    }
+    for (index, name) in args.iter().enumerate() {
+        let parameter = parameters[skipped + index];
+        let given = Given::of(spec, callee, name);
+        if !given.fits(parameter) {
+            let (number, wanted) = (skipped + index + 1, describe(parameter));
+            let message = format!("`{name}` is {given}, but parameter {number} of `{function}` is {wanted}");
+            let was_widened = matches!((&given, spec.arg(name)), (Given::Buffer(ty), Some(arg)) if *ty != arg.ty);
+            return Err(Failure::new(message).hint(if was_widened {
+                "a reference gets doubles in its place"
+            } else {
+                hint
+            }));
         }
     }
     Ok(())
+}
+
+/// An argument as the function gets it.
+enum Given {
+    Scalar(Type, f64),
+    Buffer(Type),
+    /// A scratch buffer, whose type only gives its size.
+    Scratch,
+    TensorMap,
+    Struct(usize),
+}
+
+impl Given {
+    fn of(spec: &Spec, callee: Callee, name: &str) -> Self {
+        let Some(Arg { ty, data, .. }) = spec.arg(name) else { return Self::Struct(spec.layout(name).bytes as usize) };
+        match (data, callee) {
+            (Data::Scalar(value), _) => Self::Scalar(*ty, *value),
+            (Data::Buffer(buffer), Callee::Kernel | Callee::HostFunction) if buffer.tensor_map.is_some() => {
+                Self::TensorMap
+            }
+            (Data::Buffer(buffer), _) if buffer.role == Role::Scratch => Self::Scratch,
+            (Data::Buffer(buffer), Callee::Reference { unrounded }) => {
+                let is_widened = buffer.role.is_checked() || (unrounded && buffer.role.is_filled() && !is_integer(*ty));
+                Self::Buffer(if is_widened { Type { lane: Lane::F64, ..*ty } } else { *ty })
+            }
+            (Data::Buffer(_), _) => Self::Buffer(*ty),
+        }
+    }
+
+    fn fits(&self, parameter: Parameter) -> bool {
+        let has_size = |ty: Type| ty.bytes() as usize == parameter.bytes;
+        match (self, parameter.form) {
+            (Self::Scalar(ty, _), Form::Number(wanted)) if is_integer(wanted) => is_integer(*ty) && has_size(*ty),
+            (Self::Scalar(ty, _), Form::Number(wanted)) => plain(*ty).lane == wanted.lane && has_size(*ty),
+            (Self::Scalar(ty, _), Form::Enum) => is_integer(*ty) && has_size(*ty),
+            (Self::Scalar(ty, _), Form::Other) => has_size(*ty),
+            // A null pointer.
+            (Self::Scalar(ty, value), Form::Pointer(_) | Form::Stream) => {
+                is_integer(*ty) && has_size(*ty) && *value == 0.0
+            }
+            (Self::Buffer(ty), Form::Pointer(Some(pointee))) => may_point_at(pointee, plain(*ty)),
+            (Self::Buffer(_) | Self::Scratch, Form::Pointer(_)) => true,
+            (Self::Buffer(_) | Self::Scratch, Form::Number(wanted)) => is_integer(wanted) && parameter.bytes == 8,
+            (Self::Buffer(_) | Self::Scratch, Form::Other) => parameter.bytes == 8,
+            (Self::TensorMap, Form::Other) => parameter.bytes == TENSOR_MAP_BYTES,
+            (Self::Struct(bytes), Form::Other) => parameter.bytes == *bytes,
+            (Self::Struct(bytes), Form::Number(wanted)) => wanted.lanes > 1 && parameter.bytes == *bytes,
+            _ => false,
+        }
+    }
+}
+
+impl std::fmt::Display for Given {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Scalar(ty, _) => write!(f, "of type `{ty}`"),
+            Self::Buffer(ty) => write!(f, "a buffer of `{ty}`"),
+            Self::Scratch => f.write_str("a buffer"),
+            Self::TensorMap => f.write_str("a tensor map"),
+            Self::Struct(bytes) => write!(f, "a struct of {}", count(*bytes, "byte", "bytes")),
+        }
+    }
+}
+
+fn describe(parameter: Parameter) -> String {
+    match parameter.form {
+        Form::Number(ty) => format!("of type `{ty}`"),
+        Form::Pointer(Some(ty)) => format!("a pointer to `{ty}`"),
+        Form::Pointer(None) => "a pointer".to_owned(),
+        Form::Enum => format!("an enum of {} bits", 8 * parameter.bytes),
+        Form::Stream => "a stream".to_owned(),
+        Form::Other => format!("{} long", count(parameter.bytes, "byte", "bytes")),
+    }
+}
+
+fn is_integer(ty: Type) -> bool {
+    ty.lane.integer_range().is_some()
+}
+
+/// To C++, a `double_double` is two doubles.
+fn plain(ty: Type) -> Type {
+    if ty.lane == Lane::DoubleDouble { Type { lane: Lane::F64, lanes: 2 } } else { ty }
+}
+
+/// A pointer must be to the buffer's type of element, but for the usual ways of moving data as bits.
+fn may_point_at(pointee: Type, buffer: Type) -> bool {
+    let (pointee_bytes, element_bytes) = (pointee.lane.bytes(), buffer.lane.bytes());
+    if !is_integer(pointee) {
+        let is_float4 = pointee == Type { lane: Lane::F32, lanes: 4 };
+        return pointee.lane == buffer.lane || (is_float4 && element_bytes <= 4);
+    }
+    let is_unsigned = pointee.lane.integer_range().is_some_and(|(least, _)| least == 0.0);
+    let packs_small_elements = element_bytes <= 2 && element_bytes <= pointee_bytes;
+    let holds_one_element = element_bytes == pointee_bytes && (is_integer(buffer) || is_unsigned);
+    let holds_one_vector = buffer.lanes > 1 && buffer.bytes() == pointee_bytes;
+    pointee_bytes == 1 || packs_small_elements || holds_one_element || holds_one_vector
 }
 
 #[cfg(test)]
@@ -89,11 +201,33 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sizes_and_kinds_come_from_the_ptx() {
-        let ptx = ".visible .entry kk()\n{}\n.visible .entry k(\n\t.param .u64 .ptr .align 1 k_param_0,\n\
-                   \t.param .f32 k_param_1,\n\t.param .align 64 .b8 k_param_2[128]\n)\n";
-        let expected = [(8, Kind::Integer), (4, Kind::Float), (128, Kind::Unknown)];
-        assert_eq!(parameters(ptx, "k").unwrap(), expected.map(|(bytes, kind)| Parameter { bytes, kind }));
-        assert_eq!((parameters(ptx, "kk"), parameters(ptx, "q")), (Some(vec![]), None));
+    fn pointers_match_their_buffers_or_move_bits() {
+        let allowed = |pointee, buffer| may_point_at(Type::named(pointee).unwrap(), Type::named(buffer).unwrap());
+        for (pointee, buffer) in [
+            ("float", "float4"),
+            ("float4", "float"),
+            ("float4", "half"),
+            ("half2", "half"),
+            ("char", "double"),
+            ("unsigned", "float"),
+            ("unsigned", "int"),
+            ("int", "char"),
+            ("unsigned short", "nv_bfloat16"),
+        ] {
+            assert!(allowed(pointee, buffer), "{pointee}* over {buffer}");
+        }
+        for (pointee, buffer) in [
+            ("float", "double"),
+            ("float", "half"),
+            ("float", "int"),
+            ("float4", "double"),
+            ("double", "float"),
+            ("half", "nv_bfloat16"),
+            ("int", "float"),
+            ("int", "long long"),
+            ("size_t", "int"),
+        ] {
+            assert!(!allowed(pointee, buffer), "{pointee}* over {buffer}");
+        }
     }
 }

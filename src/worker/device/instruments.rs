@@ -40,7 +40,7 @@ pub struct Instruments {
 
 impl Instruments {
     pub fn new(context: &Context, binary: &Binary) -> Result<Self> {
-        let module = Module::load(context, &binary.cubin)?;
+        let module = Module::load(context, &binary.image)?;
         let [gate, stamp, watch, digest] = KERNELS.map(|name| load(&module, binary, name));
         let instruments = Self {
             gate: gate?,

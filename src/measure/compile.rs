@@ -1,0 +1,72 @@
+//! Compiles runs and checks their arguments, which needs no GPU.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::base::diag::{Diagnostic, Level, count};
+use crate::evidence::plan::Plan;
+use crate::worker::compile::build::{Build, Builds};
+use crate::worker::compile::nvrtc;
+
+/// Whether the user has asked for the site's host code to be run. Starting nvcc counts as that.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    DeviceCode,
+    HostCode,
+}
+
+#[derive(Default)]
+pub struct Compiled {
+    /// The errors, and at level `Unchecked` what is missing.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many runs were not wholly compiled because they need nvcc, which was not trusted.
+    pub need_nvcc: usize,
+    /// How many were not because a compiler, a header or a library is missing.
+    pub need_tools: usize,
+}
+
+impl Compiled {
+    /// What was not compiled, as the end of a summary line.
+    pub fn shortfall(&self) -> String {
+        let mut text = String::new();
+        if self.need_tools > 0 {
+            text += "; not every kernel was compiled (`glossgen doctor` says what that needs)";
+        }
+        if self.need_nvcc > 0 {
+            let runs = count(self.need_nvcc, "run that needs nvcc was", "runs that need nvcc were");
+            text += &format!("; {runs} not compiled (`glossgen measure --compile-only` does that)");
+        }
+        text
+    }
+}
+
+/// Compiles these runs of the plan. For device code alone, a machine with no NVRTC at all gives no diagnostic.
+pub fn compile(plan: &Plan, runs: &[usize], trust: Trust) -> Compiled {
+    let mut compiled = Compiled::default();
+    let is_allowed = |build: &Arc<Build>| trust == Trust::HostCode || !build.needs_nvcc();
+    let mut builds = Builds::default();
+    let mut codes: Vec<_> = runs.iter().map(|&run| builds.code(&plan.runs[run], None)).collect();
+    builds.all.retain(is_allowed);
+    builds.all.par_iter().with_max_len(1).for_each(|build| build.compile());
+
+    for (code, &run) in codes.iter_mut().zip(runs) {
+        if !code.builds().all(is_allowed) {
+            compiled.need_nvcc += 1;
+            for build in code.references.iter_mut().chain([&mut code.timed]) {
+                build.take_if(|build| !is_allowed(build));
+            }
+        }
+        if trust == Trust::DeviceCode && code.builds().next().is_some() && !nvrtc::is_installed() {
+            compiled.need_tools += 1;
+            continue;
+        }
+        let Some(fault) = code.check(&plan.runs[run]).err().and_then(|outcome| outcome.into_record(plan, run).err())
+        else {
+            continue;
+        };
+        compiled.need_tools += usize::from(fault.level == Level::Unchecked);
+        compiled.diagnostics.push(fault);
+    }
+    compiled
+}
