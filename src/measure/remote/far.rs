@@ -22,7 +22,8 @@ pub fn serve_in_child() -> Result<()> {
     let folder = tempfile::Builder::new().prefix("glossgen-").tempdir().map_err(cannot)?;
     let mut child = Command::new(std::env::current_exe().map_err(cannot)?);
     child.args(["remote", "--child"]).env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, folder.path());
-    let status = run_until_signal(&mut child).map_err(cannot)?;
+    let is_signalled = Arc::new(AtomicBool::new(false));
+    let status = run_until_signal(&mut child, &is_signalled).map_err(cannot)?;
     // Workers end a moment after their parent, and may write until then.
     for _ in 0..50 {
         if std::fs::remove_dir_all(folder.path()).is_ok() {
@@ -30,14 +31,19 @@ pub fn serve_in_child() -> Result<()> {
         }
         thread::sleep(Duration::from_millis(20));
     }
-    if status.success() { Ok(()) } else { Err(Diagnostic::unchecked(format!("`glossgen remote` ended with {status}"))) }
+    if is_signalled.load(Ordering::Relaxed) {
+        Err(Diagnostic::unchecked("`glossgen remote` was told to stop"))
+    } else if status.success() {
+        Ok(())
+    } else {
+        Err(Diagnostic::unchecked(format!("`glossgen remote` ended with {status}")))
+    }
 }
 
 /// A signal, such as Slurm's at the time limit, ends the child and leaves this process to tidy up.
-fn run_until_signal(command: &mut Command) -> io::Result<ExitStatus> {
-    let is_signalled = Arc::new(AtomicBool::new(false));
+fn run_until_signal(command: &mut Command, is_signalled: &Arc<AtomicBool>) -> io::Result<ExitStatus> {
     for &signal in signal_hook::consts::TERM_SIGNALS {
-        signal_hook::flag::register(signal, Arc::clone(&is_signalled))?;
+        signal_hook::flag::register(signal, Arc::clone(is_signalled))?;
     }
     let mut child = command.spawn()?;
     loop {
@@ -69,7 +75,7 @@ pub fn serve() -> Result<()> {
             Request::Devices => answer(move || reply(number, Reply::Devices(machine.devices().map_err(Into::into)))),
             Request::Survey => answer(move || reply(number, Reply::Survey(crate::measure::survey()))),
             Request::Measure { device, parcel } => {
-                let runs = files.unpack(parcel).ok_or_else(damaged)?;
+                let runs = files.unpack(*parcel).ok_or_else(damaged)?;
                 answer(move || {
                     let runs = Vec::from_iter(&runs);
                     let mut done = |index, outcome| reply(number, Reply::Done(index, outcome));

@@ -122,7 +122,7 @@ impl Link {
         lock(&self.shared.state).allowance += runs.len() * ALLOWANCE_BYTES.1;
         // The lock is held until the request is queued, so that no request overtakes the files that it relies on.
         let mut sent = lock(&self.sent);
-        self.ask(Request::Measure { device, parcel: Parcel::pack(runs, &mut sent) })
+        self.ask(Request::Measure { device, parcel: Box::new(Parcel::pack(runs, &mut sent)) })
     }
 
     pub fn next(&self, replies: &Receiver<Reply>) -> Result<Reply> {

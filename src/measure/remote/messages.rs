@@ -21,7 +21,7 @@ pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), " (source ", env!("
 pub enum Request {
     Devices,
     Survey,
-    Measure { device: Device, parcel: Parcel },
+    Measure { device: Device, parcel: Box<Parcel> },
 }
 
 #[derive(Serialize, Deserialize)]

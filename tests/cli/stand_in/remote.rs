@@ -107,7 +107,13 @@ fn a_command_that_leads_to_no_fit_glossgen_is_explained() {
 fn a_far_side_that_is_told_to_stop_leaves_no_file() {
     let folder = Site::new();
     let mut command = folder.command(&["remote"]);
-    let mut far = command.env("TMPDIR", folder.root()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut far = command
+        .env("TMPDIR", folder.root())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     // Waiting for a child closes its input, which would end it too.
     let _input = far.stdin.take();
     far.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
