@@ -252,6 +252,8 @@ fn fill(fill: &Fill) -> String {
     match fill {
         Fill::Uniform(low, high) => tagged("uniform", plain(&(low, high))),
         Fill::Integers(low, high) => tagged("integers", plain(&(low, high))),
+        Fill::Normal(mean, deviation) => tagged("normal", plain(&(mean, deviation))),
+        Fill::Permutation(count) => tagged("permutation", plain(count)),
         Fill::Expression(expression) => tagged("expression", plain(&expression.to_string())),
     }
 }

@@ -10,6 +10,7 @@ pub mod outcome;
 mod param;
 mod readings;
 mod record;
+pub mod shapes;
 pub mod spec;
 
 pub use gpu::{Compute, Gpu};

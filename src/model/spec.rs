@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::diag::Source;
 use crate::base::expr::Expr;
 use crate::base::types::Type;
-use crate::model::{Compute, Params};
+use crate::model::{Compute, Params, shapes};
 
 /// One kernel configuration with one set of parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -263,6 +263,11 @@ impl Arg {
         self.buffer().map_or(1, |buffer| buffer.shape.iter().product()) * u64::from(self.ty.lanes)
     }
 
+    /// Its shape, counted in numbers.
+    pub fn dimensions(&self) -> Vec<u64> {
+        shapes::in_numbers(self.buffer().map_or(&[1], |buffer| &buffer.shape), self.ty)
+    }
+
     pub fn bytes(&self) -> u64 {
         self.lanes() * self.ty.lane.bytes()
     }
@@ -271,7 +276,7 @@ impl Arg {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Data {
-    /// Passed by value; every lane of a vector gets it.
+    /// Passed by value; every element of a vector gets it.
     Scalar(f64),
     Buffer(Buffer),
 }
@@ -320,7 +325,11 @@ pub enum Fill {
     Uniform(f64, f64),
     /// Both ends included.
     Integers(i64, i64),
-    /// Its only name is `i`, the lane's index.
+    /// The mean and the standard deviation.
+    Normal(f64, f64),
+    /// The indexes below this count, each leading to the next in one random cycle.
+    Permutation(u64),
+    /// Its only name is `i`, the element's index.
     Expression(Expr),
 }
 
@@ -357,12 +366,11 @@ pub struct Check {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reference {
-    /// Every lane is `high + low`.
+    /// Every element is `high + low`.
     Constant { high: f64, low: f64 },
-    /// Its names are `i`, scalar arguments, and input or inout buffers, with at most one index. Buffers that meet
-    /// element-wise have equally many lanes, and `matmul` and `transpose` have two-dimensional operands that fit.
+    /// Its names are `i`, coordinates, scalars and inputs. `Shapes::fit` accepts it for its output.
     Expression(Expr),
-    /// Writes a double for each lane in place of the output. `source` is the path of one of the run's `files`.
+    /// Writes a double for each element in place of the output. `source` is the path of one of the run's `files`.
     Kernel { source: String, compiler: Compiler, launch: Launch },
     /// Gets its floating-point inputs as doubles, and writes or returns doubles in place of the output.
     Python(HostFunction),

@@ -167,7 +167,7 @@ sustain: 1 min
     assert_eq!(counters, [("dram_read", "B"), ("busy", "%")]);
     assert_eq!(run.spec.args[0].buffer().unwrap().unit, "cycles");
     assert!(run.spec.checks.is_empty() && run.spec.wall_time);
-    assert_eq!((run.spec.sustain_seconds, run.timeout_seconds), (Some(60.0), 120.0));
+    assert_eq!((run.spec.sustain_seconds, run.timeout_seconds), (Some(60.0), 60.0));
     let as_map = format!("{KERNEL}counters: {{ a: dram__bytes.sum, b: gpu__time_duration.sum }}");
     assert_eq!(run_of(&site_with(&as_map)).spec.counters.len(), 2);
     refuses(
@@ -182,7 +182,6 @@ sustain: 1 min
             ("dram_read", "dram__bytes.sum", 6, "give it a name"),
             (".avg.pct_of_peak_sustained_elapsed", "", 6, "not NVIDIA's name"),
             ("1 min", "2 min", 8, "from 1 s to 1 min"),
-            ("1 min", "1 min\ntimeout: 30 s", 9, "raise `timeout`"),
         ],
     );
 }

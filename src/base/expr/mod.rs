@@ -99,6 +99,11 @@ impl Expr {
         }
     }
 
+    /// The name that a path starts with.
+    pub fn first_name(&self) -> Option<&str> {
+        if let Kind::Path { names, .. } = &self.kind { Some(&names[0]) } else { None }
+    }
+
     pub fn children(&self) -> &[Expr] {
         match &self.kind {
             Kind::Number(_) | Kind::Text(_) => &[],

@@ -86,6 +86,7 @@ pub enum Function {
     Sin,
     Cos,
     Tanh,
+    Erf,
     Min,
     Max,
     Pow,
@@ -93,6 +94,12 @@ pub enum Function {
     Matmul,
     Transpose,
     Sum,
+    Cumsum,
+    RowSum,
+    RowMean,
+    RowMax,
+    RowMin,
+    Softmax,
     Digits,
     Percent,
 }
@@ -111,6 +118,7 @@ pub const FUNCTIONS: &[(Function, &str, usize)] = &[
     (Function::Sin, "sin", 1),
     (Function::Cos, "cos", 1),
     (Function::Tanh, "tanh", 1),
+    (Function::Erf, "erf", 1),
     (Function::Min, "min", 2),
     (Function::Max, "max", 2),
     (Function::Pow, "pow", 2),
@@ -118,6 +126,12 @@ pub const FUNCTIONS: &[(Function, &str, usize)] = &[
     (Function::Matmul, "matmul", 2),
     (Function::Transpose, "transpose", 1),
     (Function::Sum, "sum", 1),
+    (Function::Cumsum, "cumsum", 1),
+    (Function::RowSum, "row_sum", 1),
+    (Function::RowMean, "row_mean", 1),
+    (Function::RowMax, "row_max", 1),
+    (Function::RowMin, "row_min", 1),
+    (Function::Softmax, "softmax", 1),
     (Function::Digits, "digits", 2),
     (Function::Percent, "percent", 1),
 ];
@@ -140,6 +154,7 @@ impl Function {
             (Self::Sin, &[x]) => libm::sin(x),
             (Self::Cos, &[x]) => libm::cos(x),
             (Self::Tanh, &[x]) => libm::tanh(x),
+            (Self::Erf, &[x]) => libm::erf(x),
             (Self::Min, &[a, b]) => a.min(b),
             (Self::Max, &[a, b]) => a.max(b),
             (Self::Pow, &[a, b]) => libm::pow(a, b),
@@ -152,6 +167,12 @@ impl Function {
             }
             _ => return None,
         })
+    }
+
+    /// Whether it works on whole buffers, and so only in a reference.
+    pub fn takes_buffers(self) -> bool {
+        use Function::*;
+        matches!(self, Matmul | Transpose | Sum | Cumsum | RowSum | RowMean | RowMax | RowMin | Softmax)
     }
 
     /// Whether it only changes how a value prints.

@@ -125,6 +125,8 @@ fn arg(arg: &spec::Arg) -> Arg<'_> {
     let fill = |fill: &Fill| match fill {
         Fill::Uniform(low, high) => format!("uniform in [{}, {})", number(*low), number(*high)),
         Fill::Integers(low, high) => format!("integers in [{low}, {high}]"),
+        Fill::Normal(mean, deviation) => format!("normal, mean {}, deviation {}", number(*mean), number(*deviation)),
+        Fill::Permutation(_) => "a random permutation, in one cycle".to_owned(),
         Fill::Expression(expression) => expression.to_string(),
     };
     Arg {

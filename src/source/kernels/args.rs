@@ -9,7 +9,7 @@ use crate::base::expr;
 use crate::base::types::Type;
 use crate::base::yaml::Spanned;
 use crate::model::spec::{Arg, Buffer, Data, Fill, Memory, Role, Struct, TensorMap};
-use crate::model::{Param, Params};
+use crate::model::{Param, Params, shapes};
 
 const MAX_ARGUMENTS: usize = 1024;
 const MAX_BUFFER_BYTES: u64 = 1 << 40;
@@ -203,7 +203,9 @@ fn buffer(typed: &config::Arg, shape: &Spanned<Vec<Text>>, ty: Type, kind: Kind,
         return Err(numbers.error(&unit.range, "only a reading has a `unit`", "add `role: reading`, or remove `unit`"));
     }
     let fill = match &typed.fill {
-        Some(typed_fill) if role.is_filled() => Some(fill::read(typed_fill, ty, numbers)?),
+        Some(typed_fill) if role.is_filled() => {
+            Some(fill::read(typed_fill, ty, &shapes::in_numbers(&counts, ty), numbers)?)
+        }
         Some(typed_fill) => {
             let hint = "use `role: inout` for a buffer that is read and written";
             return Err(numbers.error(&typed_fill.range, "only inputs have a `fill`", hint));

@@ -8,7 +8,11 @@ use super::{launch, program};
 use crate::base::diag::Result;
 use crate::base::expr::{CONSTANTS, Error, Expr, Function, Kind};
 use crate::base::yaml::{Spanned, TextOr};
+use crate::model::shapes::{COORDINATES, Shapes};
 use crate::model::spec::{Arg, Check, Compiler, HostFunction, Reference, Role};
+
+/// Each softmax works out its operand twice, so nesting them doubles the work.
+const MAX_NESTED_SOFTMAX: usize = 4;
 
 pub fn read(config: &Config, arguments: &Arguments, numbers: &Numbers) -> Result<Vec<Check>> {
     let outputs = || arguments.with_role(Role::is_checked);
@@ -40,8 +44,8 @@ pub fn read(config: &Config, arguments: &Arguments, numbers: &Numbers) -> Result
         checks.push(Check {
             output: output.name.clone(),
             reference,
-            atol: numbers.tolerance(check.atol.as_ref())?,
-            rtol: numbers.tolerance(check.rtol.as_ref())?,
+            atol: numbers.not_negative(check.atol.as_ref())?,
+            rtol: numbers.not_negative(check.rtol.as_ref())?,
             unrounded_inputs: check.inputs == Some(Inputs::Unrounded),
             overflow_expected: check.overflow == Some(Overflow::Expected),
         });
@@ -115,67 +119,25 @@ fn python_arguments(
 }
 
 fn expression(text: &Text, output: &Arg, arguments: &Arguments, numbers: &Numbers) -> Result<Reference> {
-    let args = &arguments.args;
-    let free: Vec<&str> = args.iter().map(|arg| arg.name.as_str()).chain(["i"]).collect();
+    let mut free: Vec<&str> = arguments.args.iter().map(|arg| arg.name.as_str()).collect();
+    free.push("i");
+    free.extend(COORDINATES.into_iter().filter(|name| !numbers.params.contains_key(*name)));
     numbers.with(text, &text.range, &free, |expr, scope| {
         let bound = expr.bind(scope)?;
         if let Some(high) = bound.number() {
             let constant = CONSTANTS.iter().find(|&&(name, value, _)| expr.name() == Some(name) && value == high);
             return Ok(Reference::Constant { high, low: constant.map_or(0.0, |constant| constant.2) });
         }
-        match shape(&bound, args)?.map(|shape| shape.iter().product::<u64>()) {
-            Some(lanes) if lanes != output.lanes() => {
-                let message = format!("this gives {lanes} numbers, but `{}` holds {}", output.name, output.lanes());
-                Err(Error::new(message, &expr.range).hint("index the input, as in `x[i]`, or change a shape"))
-            }
-            _ => Ok(Reference::Expression(bound)),
+        if nested_softmax(&bound) > MAX_NESTED_SOFTMAX {
+            let message = format!("`softmax` is nested more than the limit of {MAX_NESTED_SOFTMAX} times");
+            return Err(Error::new(message, &expr.range).hint("use a reference kernel or a Python reference"));
         }
+        Shapes::fit(&arguments.args, &bound, &output.dimensions())?;
+        Ok(Reference::Expression(bound))
     })
 }
 
-/// The lanes that an expression gives, outermost first. `None` fits any shape.
-fn shape(expr: &Expr, args: &[Arg]) -> Result<Option<Vec<u64>>, Error> {
-    let fail = |message: String, hint: &str| Err(Error::new(message, &expr.range).hint(hint));
-    let inner = expr.children().iter().map(|child| shape(child, args)).collect::<Result<Vec<_>, _>>()?;
-    let inner: Vec<Option<&[u64]>> = inner.iter().map(Option::as_deref).collect();
-    match (&expr.kind, &inner[..]) {
-        (Kind::Path { names, .. }, keys) => {
-            let name = &names[0];
-            match (args.iter().find(|arg| arg.name == *name).and_then(|arg| Some((arg, arg.buffer()?))), keys) {
-                (None, []) => Ok(None),
-                (Some((_, buffer)), _) if !buffer.role.is_filled() => {
-                    fail(format!("`{name}` is not an input"), "a reference is computed from the inputs")
-                }
-                (Some((arg, buffer)), []) => {
-                    let mut shape = buffer.shape.clone();
-                    shape.last_mut().into_iter().for_each(|last| *last *= u64::from(arg.ty.lanes));
-                    Ok(Some(shape))
-                }
-                (Some(_), [index]) => Ok(index.map(<[u64]>::to_vec)),
-                _ => fail(format!("`{name}` cannot be indexed so"), "a buffer takes one index, which counts its lanes"),
-            }
-        }
-        (Kind::Call(Function::Transpose, _), [Some([rows, columns])]) => Ok(Some(vec![*columns, *rows])),
-        (Kind::Call(Function::Matmul, _), [Some([rows, depth]), Some([other, columns])]) if depth == other => {
-            Ok(Some(vec![*rows, *columns]))
-        }
-        (Kind::Call(function @ (Function::Matmul | Function::Transpose), _), _) => fail(
-            format!("the operands do not fit `{function}`"),
-            "give them `shape: [rows, columns]`, with matching inner sizes",
-        ),
-        (Kind::Call(Function::Sum, _), [Some(_)]) => Ok(None),
-        (Kind::Call(Function::Sum, _), _) => {
-            fail("it is not clear how many terms this sum has".to_owned(), "sum an expression of a whole buffer")
-        }
-        _ => {
-            let mut shapes = inner.iter().flatten();
-            let Some(first) = shapes.next() else { return Ok(None) };
-            match shapes.find(|other| other.iter().product::<u64>() != first.iter().product::<u64>()) {
-                Some(other) => {
-                    fail(format!("the shapes {first:?} and {other:?} differ"), "index one of them, as in `x[i % 4]`")
-                }
-                None => Ok(Some(first.to_vec())),
-            }
-        }
-    }
+fn nested_softmax(expr: &Expr) -> usize {
+    let inner = expr.children().iter().map(nested_softmax).max().unwrap_or(0);
+    inner + usize::from(matches!(expr.kind, Kind::Call(Function::Softmax, _)))
 }

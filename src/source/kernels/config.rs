@@ -218,7 +218,7 @@ pub struct Arg {
     /// Makes it a buffer: a count of items, or up to five, such as [rows, columns].
     pub shape: Option<Spanned<Vec<Text>>>,
     pub role: Option<Role>,
-    /// { uniform: [a, b] }, { integers: [a, b] }, or an expression of the index i.
+    /// { uniform: [a, b] }, { integers: [a, b] }, { normal: [mean, deviation] }, permutation, or an expression of the index i.
     pub fill: Option<Spanned<TextOr<Fill>>>,
     /// The unit of a reading, such as cycles.
     pub unit: Option<Text>,
@@ -233,6 +233,7 @@ pub struct Arg {
 pub enum Fill {
     Uniform([Text; 2]),
     Integers([Text; 2]),
+    Normal([Text; 2]),
 }
 
 #[derive(Deserialize, JsonSchema)]

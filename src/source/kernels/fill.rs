@@ -1,42 +1,69 @@
 //! An input's `fill`.
 
-use super::config;
+use super::config::{self, Text};
 use super::numbers::{MAX_EXACT, Numbers, whole_range};
 use crate::base::diag::Result;
-use crate::base::expr::{self, Expr, Function, Kind};
+use crate::base::expr::{self, Expr, Kind};
 use crate::base::types::Type;
 use crate::base::yaml::{Spanned, TextOr};
+use crate::model::shapes::{self, COORDINATES};
 use crate::model::spec::Fill;
 
-pub fn read(fill: &Spanned<TextOr<config::Fill>>, ty: Type, numbers: &Numbers) -> Result<Fill> {
-    let backwards = || numbers.error(&fill.range, "this range is empty", "put the smaller number first");
+/// `shape` counts the buffer's numbers.
+pub fn read(fill: &Spanned<TextOr<config::Fill>>, ty: Type, shape: &[u64], numbers: &Numbers) -> Result<Fill> {
+    let fail = |message: &str, hint: &str| Err(numbers.error(&fill.range, message, hint));
+    let backwards = || fail("this range is empty", "put the smaller number first");
     match &fill.value {
-        TextOr::Text(text) => numbers.with(text, &fill.range, &["i"], |expr, scope| {
-            let bound = expr.bind(scope)?;
-            of_one_index(&bound).map(|()| Fill::Expression(bound))
-        }),
-        TextOr::Map(config::Fill::Uniform(_)) if ty.lane.integer_range().is_some() => Err(numbers.error(
-            &fill.range,
-            format!("`{ty}` cannot hold uniform real numbers"),
-            "use `{ integers: [a, b] }`",
-        )),
+        TextOr::Text(text) if text.eq_ignore_ascii_case("permutation") && !numbers.params.contains_key(text) => {
+            let count = shapes::elements(shape);
+            if !whole_range(ty).is_some_and(|range| range.contains(&((count - 1) as f64))) {
+                let message = format!("`{ty}` cannot hold the indexes of a permutation of {count} numbers");
+                return fail(&message, "use an integer type that is wide enough, such as `unsigned int`");
+            }
+            Ok(Fill::Permutation(count))
+        }
+        TextOr::Text(text) => expression(&Spanned { value: text.clone(), range: fill.range.clone() }, shape, numbers),
+        TextOr::Map(config::Fill::Uniform(_) | config::Fill::Normal(_)) if ty.lane.integer_range().is_some() => {
+            fail(&format!("`{ty}` cannot hold real numbers"), "use `{ integers: [a, b] }`")
+        }
         TextOr::Map(config::Fill::Uniform([low, high])) => {
             let (low, high) = (numbers.real(low)?, numbers.real(high)?);
-            (low <= high).then_some(Fill::Uniform(low, high)).ok_or_else(backwards)
+            if low <= high { Ok(Fill::Uniform(low, high)) } else { backwards() }
         }
         TextOr::Map(config::Fill::Integers([low, high])) => {
             let end = |text| numbers.whole(text, whole_range(ty).unwrap_or(-MAX_EXACT..=MAX_EXACT));
             let (low, high) = (end(low)? as i64, end(high)? as i64);
-            (low <= high).then_some(Fill::Integers(low, high)).ok_or_else(backwards)
+            if low <= high { Ok(Fill::Integers(low, high)) } else { backwards() }
+        }
+        TextOr::Map(config::Fill::Normal([mean, deviation])) => {
+            Ok(Fill::Normal(numbers.real(mean)?, numbers.not_negative(Some(deviation))?))
         }
     }
 }
 
-fn of_one_index(expr: &Expr) -> Result<(), expr::Error> {
-    match &expr.kind {
-        Kind::Call(Function::Matmul | Function::Transpose | Function::Sum, _) => {}
-        Kind::Path { keys, .. } if !keys.is_empty() => {}
-        _ => return expr.children().iter().try_for_each(of_one_index),
+fn expression(text: &Text, shape: &[u64], numbers: &Numbers) -> Result<Fill> {
+    let mut free = vec!["i"];
+    free.extend(COORDINATES.into_iter().filter(|name| !numbers.params.contains_key(*name)));
+    numbers.with(text, &text.range, &free, |expr, scope| {
+        let mut bound = expr.bind(scope)?;
+        rewrite_coordinates(&mut bound, shape)?;
+        Ok(Fill::Expression(bound))
+    })
+}
+
+/// Writes `row` and the others in terms of `i`, so that the fill means the same without its buffer's shape.
+fn rewrite_coordinates(expr: &mut Expr, shape: &[u64]) -> Result<(), expr::Error> {
+    if let Some(name) = expr.name() {
+        if let Some((stride, size)) = shapes::coordinate(name, shape) {
+            *expr = expr::parse(&format!("floor(i / {stride}) % {size}"))?;
+        }
+        return Ok(());
     }
-    Err(expr::Error::new("a fill is an expression of the index `i` alone", &expr.range))
+    let children = match &mut expr.kind {
+        Kind::Number(_) | Kind::Text(_) => return Ok(()),
+        Kind::Call(function, arguments) if !function.takes_buffers() => &mut arguments[..],
+        Kind::Binary(_, sides) => &mut sides[..],
+        _ => return Err(expr::Error::new("a fill depends on the element's own place alone", &expr.range)),
+    };
+    children.iter_mut().try_for_each(|child| rewrite_coordinates(child, shape))
 }

@@ -117,7 +117,7 @@ impl Kernel {
             folder: folder_of(&self.source.path).to_owned(),
             include_folders: sources.include_folders.clone(),
             compute: config.compute.as_ref().map_or(Ok((None, None)), |text| numbers.compute(text))?,
-            timeout_seconds: spec::timeout_seconds(&config, &spec, &numbers)?,
+            timeout_seconds: spec::timeout_seconds(&config, &numbers)?,
             spec,
             params,
         })

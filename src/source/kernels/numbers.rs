@@ -90,7 +90,7 @@ impl Numbers<'_> {
     }
 
     /// Zero where it is not given.
-    pub fn tolerance(&self, text: Option<&Text>) -> Result<f64> {
+    pub fn not_negative(&self, text: Option<&Text>) -> Result<f64> {
         text.map_or(Ok(0.0), |text| self.such_that(text, |value| value >= 0.0, |_| "it cannot be negative".to_owned()))
     }
 

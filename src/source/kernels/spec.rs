@@ -41,13 +41,9 @@ fn work(typed: &config::Work, numbers: &Numbers) -> Result<Work> {
     Ok(Work { flops: amount(&typed.flops)?, bytes: amount(&typed.bytes)?, pipe: typed.pipe, apparent: typed.apparent })
 }
 
-/// The time limit, which leaves room for the sustained load.
-pub fn timeout_seconds(config: &Config, spec: &Spec, numbers: &Numbers) -> Result<f64> {
-    let sustain = spec.sustain_seconds.unwrap_or(0.0);
-    let Some(text) = &config.timeout else { return Ok(DEFAULT_TIMEOUT_SECONDS + sustain) };
-    let seconds = numbers.seconds(text, f64::MIN_POSITIVE..=86_400.0, "limit of at most a day")?;
-    if seconds <= sustain {
-        return Err(numbers.error(&text.range, "`sustain` alone takes this long", "raise `timeout`, or remove it"));
+pub fn timeout_seconds(config: &Config, numbers: &Numbers) -> Result<f64> {
+    match &config.timeout {
+        Some(text) => numbers.seconds(text, f64::MIN_POSITIVE..=86_400.0, "limit of at most a day"),
+        None => Ok(DEFAULT_TIMEOUT_SECONDS),
     }
-    Ok(seconds)
 }

@@ -94,7 +94,7 @@ impl<'a> Workload<'a> {
             }
             (Program::CublasGemm(how), _, [c, a, b]) => {
                 let matrix = |slot: &Slot| {
-                    let Shape { rows, columns } = Shape::of(slot.arg);
+                    let Shape { rows, columns, .. } = Shape::of(slot.arg);
                     Matrix { address: slot.buffer().address(), lane: slot.arg.ty.lane, rows, columns }
                 };
                 Ok(Self::Gemm(station.blas()?, *how, [c, a, b].map(matrix)))

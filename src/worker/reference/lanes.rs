@@ -1,5 +1,6 @@
 //! Numbers to and from the bytes of each type. Floats round once, to nearest even; integers round down.
 
+use super::elementwise::update;
 use crate::base::types::Lane;
 use crate::cuda::host::for_pairs;
 
@@ -10,7 +11,7 @@ struct Narrow {
     bias: u64,
     /// The code of the greatest finite number.
     greatest: u64,
-    /// Whether the next code is infinity. Without one, numbers that are too large saturate.
+    /// Whether the next code is infinity.
     infinity: bool,
 }
 
@@ -28,7 +29,9 @@ impl Narrow {
         // Adding this leaves the number's significand, rounded, in the low bits of the sum.
         let shifter = f64::from_bits((exponent + u64::from(52 - self.fraction)) << 52);
         let significand = (x.abs() + shifter).to_bits() - shifter.to_bits();
-        let code = (((exponent - least) << self.fraction) + significand).min(self.greatest + u64::from(self.infinity));
+        // CUDA's 8-bit types saturate, and its 16-bit types overflow to infinity.
+        let highest = self.greatest + u64::from(self.bits > 8);
+        let code = (((exponent - least) << self.fraction) + significand).min(highest);
         (if x.is_nan() { sign - 1 } else { code | ((x.to_bits() >> 63) * sign) }) as u16
     }
 
@@ -99,7 +102,7 @@ pub fn decode(lane: Lane, bytes: &[u8], numbers: &mut [f64]) {
 /// Makes each number what it would be after being stored.
 pub fn round(lane: Lane, numbers: &mut [f64]) {
     fn each<T>(numbers: &mut [f64], to: impl Fn(f64) -> T, from: impl Fn(T) -> f64) {
-        for_pairs(numbers, &[(); usize::MAX], |number, ()| *number = from(to(*number)));
+        update(numbers, |number| from(to(number)));
     }
     macro_rules! each {
         ($type:ty, $to:expr, $from:expr) => {
@@ -153,7 +156,7 @@ mod tests {
         };
         assert_eq!([65519.0, 65520.0, -1e300].map(|x| rounded(Lane::F16, x)), [65504.0, f64::INFINITY, -f64::INFINITY]);
         assert_eq!([1e3, f64::INFINITY].map(|x| rounded(Lane::E4m3, x)), [448.0, 448.0]);
-        assert_eq!(rounded(Lane::E5m2, 57344.0), 57344.0);
+        assert_eq!([57344.0, 61440.0, -f64::INFINITY].map(|x| rounded(Lane::E5m2, x)), [57344.0, 57344.0, -57344.0]);
         assert_eq!([-0.5, 300.0].map(|x| rounded(Lane::I8, x)), [-1.0, 127.0]);
         assert!(rounded(Lane::E4m3, f64::NAN).is_nan());
     }

@@ -1,7 +1,12 @@
 //! The numbers that go into a run, and those that should come out. All of this works on the CPU.
 
 pub mod compare;
+mod elementwise;
 pub mod fill;
 pub mod lanes;
 pub mod node;
+pub mod product;
+mod scope;
+mod sums;
+mod view;
 pub mod whole;
