@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod diag;
 pub mod expr;
+pub mod git;
 pub mod paths;
 pub mod table;
 pub mod types;

@@ -1,15 +1,13 @@
 use std::path::{Path, PathBuf};
 
 use anstream::println;
-use rayon::prelude::*;
 
+use super::validation;
 use crate::base::diag::{self, Diagnostic, Level, Report, Result, count};
 use crate::evidence::plan::Plan;
 use crate::glossary::{Glossary, Scope};
-use crate::measure::{Compiled, Trust};
-use crate::output::Rehearsal;
+use crate::measure::{self, Compiled, Trust};
 use crate::source::project::Project;
-use crate::{gate, measure, site};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,13 +21,18 @@ pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnost
     let (mut entries, mut runs, mut compiled, mut root) = (0, 0, Compiled::default(), PathBuf::new());
     if let Some(project) = project.report(diagnostics) {
         let mut glossary = Glossary::load(project, Scope::Everything);
-        check_pages(&glossary, diagnostics);
+        let reviewed = validation::review(&glossary, &glossary.used);
+        diagnostics.extend(glossary.site_faults.iter().cloned());
+        diagnostics.extend(reviewed.iter().flat_map(|each| each.diagnostics(false)));
+        diagnostics.extend(validation::rehearse(&glossary, reviewed, true));
         (entries, runs) = (glossary.used.len(), glossary.plan.runs.len());
         glossary.plan.add_unnamed(&glossary.project, &glossary.kernels, diagnostics);
         compiled = compile(&glossary.plan, diagnostics);
         root = glossary.project.root;
     }
     diag::dedupe(diagnostics);
+    // Errors come first, since measuring is of no use before they are fixed.
+    diagnostics.sort_by_key(|each| std::cmp::Reverse(each.level));
     if args.json {
         let report = serde_json::json!({
             "entries": entries,
@@ -58,20 +61,6 @@ pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnost
         compiled.shortfall()
     );
     Ok(())
-}
-
-/// Makes a preview's files and drops them. Where faults keep it from that, it still checks the math.
-fn check_pages(glossary: &Glossary, diagnostics: &mut Vec<Diagnostic>) {
-    let Glossary { project, content, .. } = glossary;
-    let candidates = glossary.candidates(&glossary.used);
-
-    diagnostics.par_extend(candidates.par_iter().flat_map_iter(|each| each.review(project, content, false).1));
-    let mut obstacles = [glossary.diagnostics.clone(), site::theme_faults(project)].concat();
-    diagnostics.extend(obstacles.iter().cloned());
-    match gate::certify(project, content, candidates, true, &mut obstacles) {
-        Some(preview) => diagnostics.extend(site::render(&preview, &Rehearsal::default())),
-        None => diagnostics.par_extend(content.entries.par_iter().flat_map_iter(site::math::faults)),
-    }
 }
 
 /// Compiles what NVRTC can. NVRTC and outside headers are optional, so their absence is no error.

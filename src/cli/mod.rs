@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod compare;
+mod diff;
 mod doctor;
 mod init;
 mod measure;
@@ -11,6 +12,7 @@ mod runs;
 mod serve;
 mod sign;
 mod status;
+mod validation;
 mod verify;
 
 use std::path::PathBuf;
@@ -50,6 +52,8 @@ enum Command {
     Check(check::Args),
     /// Sign entries as their author or reviewer
     Sign(sign::Args),
+    /// Show what has changed since an entry was reviewed
+    Diff(diff::Args),
     /// Show whom or what each entry waits for
     Status(status::Args),
     /// Preview the site with its drafts, and reload it on every change
@@ -101,6 +105,7 @@ fn run(Cli { root, command }: Cli, diagnostics: &mut Vec<Diagnostic>) -> Result<
         Command::Doctor(args) => doctor::run(&args, diagnostics),
         Command::Check(args) => check::run(project(), &args, diagnostics),
         Command::Sign(args) => sign::run(project()?, &args, diagnostics),
+        Command::Diff(args) => diff::run(project()?, &args, diagnostics),
         Command::Status(args) => status::run(project()?, &args, diagnostics),
         Command::Worker => crate::worker::serve(),
         Command::Remote { child: false } => far::serve_in_child(),

@@ -1,8 +1,13 @@
-use anstream::println;
+use std::path::PathBuf;
 
-use crate::base::diag::{Diagnostic, Report, Result};
-use crate::gate::{self, Role, Seal, Signature};
-use crate::glossary::{Glossary, Scope};
+use anstream::{print, println};
+
+use super::validation;
+use crate::base::diag::{Diagnostic, Report, Result, listed};
+use crate::base::table::harmless;
+use crate::gate::{self, Role, Signed, Signer};
+use crate::glossary::{Glossary, Scope, changes};
+use crate::source::content::Edit;
 use crate::source::project::Project;
 
 #[derive(clap::Args)]
@@ -15,61 +20,44 @@ pub struct Args {
     /// Who signs [default: git's user.name]
     #[arg(long)]
     name: Option<String>,
-    /// Sign the entries whose seal broke
+    /// The reviewer's SSH key, where `people` lists one [default: git's user.signingkey]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+    /// Sign the entries whose seal broke, after showing what changed
     #[arg(long)]
     changed: bool,
 }
 
 /// Signs all of the entries or none.
 pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
-    let name = signer(&project, args.name.as_deref())?;
     let glossary = Glossary::load(project, Scope::Everything);
-    let (project, assets) = (&glossary.project, &glossary.content.assets);
-    let mut chosen = Vec::new();
-    for candidate in glossary.candidates(&glossary.select(&args.entries)?) {
-        let seal = Seal::of(&candidate, project, assets)?;
-        if !args.changed || (seal == Seal::Broken && !candidate.entry.meta.draft) {
-            chosen.push((candidate, seal));
+    let project = &glossary.project;
+    let signer = Signer::new(project, args.role, args.name.as_deref(), args.key.as_deref())?;
+    let mut entries = validation::review(&glossary, &glossary.select(&args.entries)?);
+    if args.changed {
+        entries.retain(|each| each.seal.state.objection().is_some() && !each.candidate.entry.meta.draft);
+        if entries.is_empty() {
+            println!("no seal is broken");
         }
+        print!("{}", changes::describe_all(&glossary, &entries));
     }
-    if args.role == Role::Reviewer {
-        diagnostics.extend(glossary.faults_of(chosen.iter().map(|(candidate, _)| candidate)));
-        diagnostics.extend(chosen.iter().flat_map(|(candidate, _)| crate::site::math::faults(candidate.entry)));
-    }
-    let signature = Signature { name: &name, role: args.role };
-    let edits: Vec<_> = chosen
-        .iter()
-        .filter_map(|(candidate, seal)| signature.apply(candidate, *seal, project, assets).report(diagnostics))
-        .collect();
-    if diagnostics.iter().any(Diagnostic::is_fault) {
+    let save = |all: &[Signed]| Edit::save_all(&project.root, all.iter().map(|signed| &signed.edit));
+    let signed = gate::sign(&signer, &glossary.sealer(), &entries, diagnostics);
+    let Some(all) = signed.filter(|all| save(all).report(diagnostics).is_some()) else {
         println!("nothing was signed");
         return Ok(());
-    }
-    for (edit, (candidate, _)) in edits.iter().zip(&chosen) {
-        edit.save(&project.root)?;
-        let role = if args.role == Role::Author { "author" } else { "reviewer" };
-        let outcome = gate::admit(&edit.meta()?, project.config.require_seal)
+    };
+    let role = if args.role == Role::Author { "author" } else { "reviewer" };
+    for Signed { entry, edit, replaced, .. } in all {
+        let outcome = gate::admit(&edit.meta()?, &project.config)
             .map_or("it will be published".to_owned(), |why| format!("it is withheld: {why}"));
-        println!("{name} signed {} as {role}; {outcome}", candidate.entry.source.path);
-    }
-    if chosen.is_empty() {
-        println!("no seal is broken");
+        println!("{} signed {} as {role}; {outcome}", harmless(&signer.name), entry.source.path);
+        if !replaced.is_empty() {
+            println!(
+                "  no longer named as a reviewer, since this text has no seal of theirs: {}",
+                harmless(&listed(replaced))
+            );
+        }
     }
     Ok(())
-}
-
-fn signer(project: &Project, given: Option<&str>) -> Result<String> {
-    let from_git = || {
-        let output =
-            std::process::Command::new("git").args(["config", "user.name"]).current_dir(&project.root).output().ok()?;
-        String::from_utf8(output.stdout).ok()
-    };
-    let name =
-        given.map(str::to_owned).or_else(from_git).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    if gate::names(std::slice::from_ref(&name)).next().is_some() {
-        return Ok(name);
-    }
-    let message =
-        if name.is_empty() { "it is not known who signs".to_owned() } else { format!("`{name}` is not a name") };
-    Err(Diagnostic::usage(message).hint("give yours with `--name`, or set git's user.name"))
 }

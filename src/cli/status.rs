@@ -1,6 +1,7 @@
 use anstream::println;
 use rayon::prelude::*;
 
+use super::validation;
 use crate::base::diag::{Diagnostic, Result};
 use crate::glossary::standing::Standing;
 use crate::glossary::{Glossary, Scope};
@@ -16,12 +17,14 @@ pub struct Args {
     json: bool,
 }
 
-/// An entry's own faults show in its row. Only those that keep an entry out of the list are errors.
+/// An entry's own errors show in its row. Those that stop `build` and belong to no row are errors here too.
 pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let glossary = Glossary::load(project, Scope::Everything);
-    let candidates = glossary.candidates(&glossary.select(&args.entries)?);
-    let standings: Vec<Standing> = candidates.par_iter().map(|candidate| Standing::of(&glossary, candidate)).collect();
-    diagnostics.extend(glossary.site_faults.iter().filter(|each| each.is_fault()).cloned());
+    let entries = validation::review(&glossary, &glossary.select(&args.entries)?);
+    let standings: Vec<Standing> =
+        entries.par_iter().map(|each| Standing::of(each, &glossary.project.config)).collect();
+    let of_site = glossary.site_faults.iter().cloned().chain(validation::rehearse(&glossary, entries, false));
+    diagnostics.extend(of_site.filter(Diagnostic::is_fault));
     if args.json {
         println!("{{\"entries\": {}}}", serde_json::to_string_pretty(&standings).expect("a standing is valid JSON"));
         return Ok(());

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{Seal, Withheld};
-use crate::base::diag::{Diagnostic, Level, Report};
+use super::{Candidate, Reviewed, Seal, Withheld};
+use crate::base::diag::Diagnostic;
 use crate::base::paths::folder_of;
 use crate::evidence::resolve::Figures;
 use crate::source::content::{Asset, Content, Entry, Links, Related, Target};
@@ -13,34 +13,6 @@ use crate::source::project::Project;
 
 /// The files of static/ that are published although no entry links to them.
 const HOST_FILES: &[&str] = &["CNAME", "robots.txt", "favicon.ico", "_headers", "_redirects"];
-
-/// An entry with all that was worked out for it.
-pub struct Candidate<'a> {
-    /// Its index in the content.
-    pub index: usize,
-    pub entry: &'a Entry,
-    pub withheld: Option<Withheld>,
-    pub links: &'a Links,
-    pub figures: Figures<'a>,
-}
-
-impl Candidate<'_> {
-    /// The state of its seal, and its faults. In a preview, lacking records and a broken seal are only warnings.
-    pub fn review(&self, project: &Project, content: &Content, preview: bool) -> (Seal, Vec<Diagnostic>) {
-        let mut faults = self.figures.faults.clone();
-        let seal = Seal::of(self, project, &content.assets).report(&mut faults).unwrap_or(Seal::Unknown);
-        let broken = self.entry.meta.seal.iter().filter(|_| seal == Seal::Broken && self.withheld.is_none()).map(|typed| {
-            Diagnostic::error("this entry has changed since it was reviewed")
-                .at(self.entry.source.span(typed.range.clone()))
-                .hint(format!("its text, images, kernels or GPU differ from those sealed; after a new review, run `glossgen sign {} --as reviewer`", self.entry.id))
-        });
-        let waiting = self.figures.lacking.iter().cloned().chain(broken);
-        faults.extend(
-            waiting.map(|fault| Diagnostic { level: if preview { Level::Warning } else { fault.level }, ..fault }),
-        );
-        (seal, faults)
-    }
-}
 
 /// All that the site may show, and nothing else.
 #[expect(clippy::manual_non_exhaustive, reason = "the attribute would let the rest of this crate make one")]
@@ -60,37 +32,40 @@ pub struct Page<'a> {
     /// Only in a preview.
     pub withheld: Option<Withheld>,
     pub sealed: bool,
+    /// The reviewers whose SSH signatures are valid.
+    pub verified: Vec<&'a String>,
     /// Their indices are into the publication's pages and assets.
     pub links: Links,
     pub figures: Figures<'a>,
 }
 
-/// Gives a publication unless `diagnostics` hold a fault, from here or from an earlier step.
+/// Gives a publication unless `diagnostics` hold an error, of these entries or from an earlier step.
 pub fn certify<'a>(
     project: &'a Project,
     content: &'a Content,
-    mut candidates: Vec<Candidate<'a>>,
+    mut entries: Vec<Reviewed<'a>>,
     drafts: bool,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Publication<'a>> {
-    candidates.retain(|candidate| drafts || candidate.withheld.is_none());
-    let (seals, faults): (Vec<Seal>, Vec<_>) =
-        candidates.par_iter().map(|candidate| candidate.review(project, content, drafts)).unzip();
-    diagnostics.extend(faults.into_iter().flatten());
+    entries.retain(|each| drafts || each.candidate.withheld.is_none());
+    diagnostics.extend(entries.iter().flat_map(|each| each.diagnostics(drafts)));
     if diagnostics.iter().any(Diagnostic::is_fault) {
         return None;
     }
     let (mut page_of, mut asset_of) = (vec![None; content.entries.len()], vec![None; content.assets.len()]);
     let (mut assets, mut folders) = (Vec::new(), HashSet::from([""]));
-    for (page, candidate) in candidates.iter().enumerate() {
+    for (page, Reviewed { candidate, .. }) in entries.iter().enumerate() {
         page_of[candidate.index] = Some(page);
         let mut folder = folder_of(&candidate.entry.route);
         while folders.insert(folder) {
             folder = folder_of(folder);
         }
         for target in &candidate.links.targets {
-            if let Target::Asset(asset) = *target {
-                asset_of[asset].get_or_insert_with(|| (assets.push(&content.assets[asset]), assets.len() - 1).1);
+            if let Target::Asset(asset) = *target
+                && asset_of[asset].is_none()
+            {
+                asset_of[asset] = Some(assets.len());
+                assets.push(&content.assets[asset]);
             }
         }
     }
@@ -118,16 +93,17 @@ pub fn certify<'a>(
         Related::Entry(entry) => page_of[*entry].map(Related::Entry),
         Related::Unwritten(_) => Some(related.clone()),
     };
-    let page = |(Candidate { entry, withheld, links, figures, .. }, seal)| Page {
+    let page = |Reviewed { candidate: Candidate { entry, withheld, links, figures, .. }, seal, .. }| Page {
         entry,
-        withheld: withheld.or((seal == Seal::Broken).then_some(Withheld::SealBroken)),
-        sealed: seal == Seal::Whole && withheld.is_none(),
+        withheld: withheld.or(seal.state.objection()),
+        sealed: seal.state == Seal::Whole && withheld.is_none(),
+        verified: seal.verified,
         links: Links {
             targets: links.targets.iter().map(target).collect(),
             related: links.related.iter().filter_map(related).collect(),
         },
         figures,
     };
-    let pages = (candidates, seals).into_par_iter().map(page).collect();
+    let pages = entries.into_par_iter().map(page).collect();
     Some(Publication { project, drafts, pages, assets, _certified: () })
 }

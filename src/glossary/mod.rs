@@ -1,5 +1,7 @@
 //! A site, loaded as far as its records. Every command starts from this.
 
+pub mod changes;
+mod history;
 pub mod standing;
 
 use std::path::Path;
@@ -7,12 +9,12 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Result};
-use crate::base::paths::fold_path;
+use crate::base::paths::{fold_path, join};
 use crate::evidence::plan::Plan;
 use crate::evidence::records::Records;
 use crate::evidence::resolve::{self, Inputs};
-use crate::gate::{self, Candidate, Publication, Withheld};
-use crate::source::content::{self, Content, Index, Links};
+use crate::gate::{self, Candidate, Publication, Reviewed, Sealer, Withheld};
+use crate::source::content::{self, Content, Index, Links, Unread};
 use crate::source::kernels::Kernels;
 use crate::source::project::Project;
 
@@ -52,8 +54,7 @@ impl Glossary {
         let mut diagnostics = Vec::new();
         let content = content::load(&project, earlier, &mut diagnostics);
         let entries = &content.entries;
-        let withheld: Vec<_> =
-            entries.par_iter().map(|entry| gate::admit(&entry.meta, project.config.require_seal)).collect();
+        let withheld: Vec<_> = entries.par_iter().map(|entry| gate::admit(&entry.meta, &project.config)).collect();
         let in_scope: Vec<bool> =
             withheld.iter().map(|withheld| scope == Scope::Everything || withheld.is_none()).collect();
         let used: Vec<usize> = (0..entries.len()).filter(|&index| in_scope[index]).collect();
@@ -85,41 +86,36 @@ impl Glossary {
         [&self.links[entry].1, self.plan.faults(entry)].concat()
     }
 
-    /// All that is wrong with these entries, their seals aside.
-    pub fn faults_of<'a>(&self, candidates: impl Iterator<Item = &'a Candidate<'a>>) -> Vec<Diagnostic> {
-        candidates
-            .flat_map(|each| {
-                [self.load_faults(each.index), each.figures.faults.clone(), each.figures.lacking.clone()].concat()
-            })
-            .collect()
-    }
-
     /// Entries with their figures, from the records as they now stand.
     pub fn candidates(&self, entries: &[usize]) -> Vec<Candidate<'_>> {
+        entries.par_iter().map(|&index| self.candidate(index)).collect()
+    }
+
+    fn candidate(&self, index: usize) -> Candidate<'_> {
         let inputs = Inputs { config: &self.project.config, plan: &self.plan, records: &self.records };
-        let candidate = |&index: &usize| {
-            let entry = &self.content.entries[index];
-            Candidate {
-                index,
-                entry,
-                withheld: self.withheld[index],
-                links: &self.links[index].0,
-                figures: resolve::resolve(inputs, entry, index),
-            }
-        };
-        entries.par_iter().map(candidate).collect()
+        let entry = &self.content.entries[index];
+        let figures = resolve::resolve(inputs, entry, index);
+        Candidate { index, entry, withheld: self.withheld[index], links: &self.links[index].0, figures }
+    }
+
+    pub fn sealer(&self) -> Sealer<'_> {
+        Sealer::new(&self.project, &self.records, &self.content.assets)
+    }
+
+    /// Entries with their figures, the state of their seals, and what is wrong with them.
+    pub fn review(&self, entries: &[usize]) -> Vec<Reviewed<'_>> {
+        let sealer = self.sealer();
+        entries
+            .par_iter()
+            .map(|&index| Reviewed::new(self.candidate(index), &sealer, self.load_faults(index)))
+            .collect()
     }
 
     /// What may be written: a preview if everything is in scope. Adds all of the site's diagnostics to those given.
     pub fn publication(&self, diagnostics: &mut Vec<Diagnostic>) -> Option<Publication<'_>> {
-        diagnostics.extend(self.diagnostics.iter().cloned());
-        gate::certify(
-            &self.project,
-            &self.content,
-            self.candidates(&self.used),
-            self.scope == Scope::Everything,
-            diagnostics,
-        )
+        diagnostics.extend(self.site_faults.iter().cloned());
+        let is_preview = self.scope == Scope::Everything;
+        gate::certify(&self.project, &self.content, self.review(&self.used), is_preview, diagnostics)
     }
 
     /// The entries that a command line names, each by name, file or folder, ascending. No names means all in scope.
@@ -128,56 +124,52 @@ impl Glossary {
             return Ok(self.used.clone());
         }
         let index = Index::new(&self.content, None);
+        let files: Vec<String> = self.content.entries.iter().map(|entry| fold_path(&entry.source.path)).collect();
         let mut selected = std::collections::BTreeSet::new();
         for name in names {
-            let from_here = Path::new(name)
-                .canonicalize()
-                .ok()
-                .and_then(|path| Some(path.strip_prefix(&self.project.root).ok()?.to_str()?.to_owned()));
-            let paths = from_here
-                .into_iter()
-                .chain([name.clone(), format!("content/{name}")])
-                .filter_map(|path| crate::base::paths::join("", &path));
-            let under = |path: String| {
-                let path = fold_path(&path);
-                let holds = |file: String| {
-                    path.is_empty()
-                        || file.strip_prefix(&path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-                };
-                let found: Vec<usize> = self
-                    .used
-                    .iter()
-                    .copied()
-                    .filter(|&entry| holds(fold_path(&self.content.entries[entry].source.path)))
-                    .collect();
-                (!found.is_empty()).then_some(found)
-            };
+            let paths = self.paths_meant_by(name);
             // A bare name means the entry, also where a folder has that name.
-            let is_file_name = |entry: &usize| fold_path(&self.content.entries[*entry].id) == fold_path(name);
             let named = index.named(name);
-            let found = named
-                .filter(is_file_name)
-                .map(|entry| vec![entry])
-                .or_else(|| paths.filter_map(under).next())
-                .or(named.map(|entry| vec![entry]));
-            let unknown = || {
-                Diagnostic::usage(format!("there is no entry `{name}`"))
-                    .hint(index.hint(name, "`glossgen status` lists the entries"))
+            if let Some(entry) = named.filter(|&entry| fold_path(&self.content.entries[entry].id) == fold_path(name)) {
+                selected.insert(entry);
+                continue;
+            }
+            let under = |path: &String| -> Vec<usize> {
+                self.used.iter().copied().filter(|&entry| is_under(&files[entry], path)).collect()
             };
-            match found {
+            match paths.iter().map(under).find(|found| !found.is_empty()).or(named.map(|entry| vec![entry])) {
                 Some(found) => selected.extend(found),
-                None => return Err(self.fault_of_unread(name).unwrap_or_else(unknown)),
+                None => {
+                    let unknown = Diagnostic::usage(format!("there is no entry `{name}`"));
+                    let hint = index.hint(name, "`glossgen status` lists the entries");
+                    return Err(self.error_of_unread(&paths).unwrap_or(unknown.hint(hint)));
+                }
             }
         }
         Ok(selected.into_iter().collect())
     }
 
-    /// Why a file that a command line names is no entry.
-    fn fault_of_unread(&self, name: &str) -> Option<Diagnostic> {
-        let route = self.content.unread.iter().find(|route| !route.is_empty() && name.contains(route.as_str()))?;
-        self.diagnostics
-            .iter()
-            .find(|fault| fault.span.as_ref().is_some_and(|span| span.source.path.contains(route)))
-            .cloned()
+    /// The paths from the site's root, folded, that a name on the command line may mean.
+    fn paths_meant_by(&self, name: &str) -> Vec<String> {
+        let real = Path::new(name).canonicalize().ok();
+        let from_here = real.as_deref().and_then(|path| path.strip_prefix(&self.project.root).ok()?.to_str());
+        let in_content = format!("content/{name}");
+        let paths = from_here.into_iter().chain([name, &in_content]).filter_map(|path| join("", path));
+        paths.map(|path| fold_path(&path)).collect()
     }
+
+    /// Why a file that has one of these paths, with or without its extension, or that lies under one, is no entry.
+    fn error_of_unread(&self, paths: &[String]) -> Option<Diagnostic> {
+        let is_meant = |unread: &&Unread| {
+            let file = fold_path(&unread.path);
+            let stem = file.rsplit_once('.').map_or("", |(stem, _)| stem);
+            paths.iter().any(|path| is_under(&file, path) || stem == path || stem.rsplit('/').next() == Some(path))
+        };
+        Some(self.content.unread.iter().find(is_meant)?.error.clone())
+    }
+}
+
+/// Whether `file` is `path`, or lies in that folder.
+fn is_under(file: &str, path: &str) -> bool {
+    path.is_empty() || file.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

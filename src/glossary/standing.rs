@@ -4,8 +4,8 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use crate::base::diag::Diagnostic;
-use crate::gate::{Candidate, Seal, Withheld, names};
-use crate::glossary::Glossary;
+use crate::gate::{Candidate, Reviewed, Seal, Withheld, names, reasons};
+use crate::source::project::Config;
 
 #[derive(Serialize)]
 pub struct Standing<'a> {
@@ -16,6 +16,10 @@ pub struct Standing<'a> {
     pub authors: Vec<&'a String>,
     pub reviewers: Vec<&'a String>,
     pub seal: Seal,
+    /// The parts of the seal that differ.
+    pub changed: Vec<&'a str>,
+    /// The reviewers whose SSH signatures are valid.
+    pub verified: Vec<&'a String>,
     /// The day of the oldest record that it quotes.
     pub measured: Option<NaiveDate>,
     /// The day on which the source checked longest ago was checked.
@@ -24,31 +28,19 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    pub fn of(glossary: &Glossary, candidate: &Candidate<'a>) -> Self {
-        let Candidate { entry, withheld, figures, .. } = candidate;
-        let meta = &entry.meta;
-        let seal = Seal::of(candidate, &glossary.project, &glossary.content.assets).unwrap_or(Seal::Unknown);
+    pub fn of(reviewed: &Reviewed<'a>, config: &Config) -> Self {
+        let Candidate { entry, withheld, figures, .. } = &reviewed.candidate;
+        let (meta, seal) = (&entry.meta, reviewed.seal.state);
         let needs = [
-            (
-                glossary.load_faults(candidate.index).iter().chain(&figures.faults).any(Diagnostic::is_fault),
-                "fixes (see `glossgen check`)",
-            ),
+            (reviewed.findings.iter().any(Diagnostic::is_fault), "fixes (see `glossgen check`)"),
             (!figures.lacking.is_empty(), "measuring"),
-            (seal == Seal::Broken, "a new review"),
         ];
-        let signatures = [
-            (meta.draft, "`draft: true` to be removed"),
-            (names(&meta.authors).next().is_none(), "an author"),
-            (names(&meta.reviewers).next().is_none(), "a reviewer"),
-            (*withheld == Some(Withheld::ReviewerIsAuthor), "a reviewer who is not an author"),
-            (*withheld == Some(Withheld::Unsealed), "the reviewer's seal"),
-        ];
-        let waits_for: Vec<_> =
-            needs.into_iter().chain(signatures).filter_map(|(waits, what)| waits.then_some(what)).collect();
+        let mut waits_for: Vec<_> = needs.into_iter().filter_map(|(waits, what)| waits.then_some(what)).collect();
+        waits_for.extend(seal.objection().into_iter().chain(reasons(meta, config)).map(remedy));
         let records = figures.panels.iter().flat_map(|panel| panel.views[0].records.iter().flatten());
         Self {
             entry: &entry.id,
-            state: match (withheld, waits_for.is_empty()) {
+            state: match (withheld, reviewed.is_sound(false)) {
                 (Some(_), _) => "withheld",
                 (None, true) => "published",
                 (None, false) => "blocked",
@@ -57,6 +49,8 @@ impl<'a> Standing<'a> {
             authors: names(&meta.authors).collect(),
             reviewers: names(&meta.reviewers).collect(),
             seal,
+            changed: reviewed.seal.changed.clone(),
+            verified: reviewed.seal.verified.clone(),
             measured: records.map(|record| record.date.date_naive()).min(),
             sources_checked: meta.sources.iter().filter_map(|source| source.checked.0).min(),
             unchecked_sources: meta.sources.iter().filter(|source| source.checked.is_pending()).count(),
@@ -82,5 +76,22 @@ impl<'a> Standing<'a> {
             self.waits_for.join(", "),
         ];
         cells.map(|cell| if cell.is_empty() { "-".to_owned() } else { cell })
+    }
+}
+
+/// What an entry waits for.
+fn remedy(reason: Withheld) -> &'static str {
+    match reason {
+        Withheld::Draft => "`draft: true` to be removed",
+        Withheld::NoAuthor => "an author",
+        Withheld::NoReviewer => "a reviewer",
+        Withheld::NotListed => "its names to be listed under `people`",
+        Withheld::ReviewerIsAuthor => "a reviewer who is not an author",
+        Withheld::Unsealed => "the reviewer's seal",
+        Withheld::NoSignature => "the reviewer's signature",
+        Withheld::NotDue => "the date of its publication",
+        Withheld::Expired => "its expiry date to be removed",
+        Withheld::SealBroken => "a new review",
+        Withheld::BadSignature => "a valid signature",
     }
 }

@@ -1,9 +1,11 @@
 //! The only code that writes the output folder.
 //!
-//! Over an earlier site, changed files wait in a staging folder until all are made, so a failed build harms nothing. The
-//! home page is away while they move in, and comes last in a first build, so a killed build never passes for a whole one.
+//! Over an earlier site, changed files wait in a staging folder until all are made, so a failed build harms nothing. If
+//! moving them in fails, every move is undone. The home page is away while they move, and comes last in a first build,
+//! so a killed build never passes for a whole one.
 
 mod manifest;
+mod moves;
 mod paths;
 
 use std::io::ErrorKind;
@@ -16,6 +18,7 @@ use crate::base::paths::fold_path;
 use crate::site::Sink;
 use crate::source::project::Project;
 use manifest::Manifest;
+use moves::Moves;
 use paths::Paths;
 
 pub use paths::Rehearsal;
@@ -91,52 +94,87 @@ impl Output {
         let files = self.files.take();
         let is_kept = |old: &&String| files.binary_search_by(|(path, _)| path.cmp(old)).is_ok();
         let obsolete: Vec<&String> = self.manifest.files.iter().filter(|old| !is_kept(old)).collect();
-        let mut staged: Vec<&str> =
-            files.iter().filter(|(_, state)| *state == State::Staged).map(|(path, _)| path.as_str()).collect();
         let summary = Summary {
             files: files.len(),
             changed: files.iter().filter(|(_, state)| *state != State::Unchanged).count(),
             removed: obsolete.len(),
         };
-        if summary.changed + summary.removed > 0 {
-            if files.contains(&(HOME.to_owned(), State::Unchanged)) {
-                move_file(&self.folder, &self.staging, HOME)?;
-                staged.push(HOME);
-            } else if self.manifest.files.contains(HOME) {
-                self.remove(HOME)?;
-            }
-            obsolete.iter().try_for_each(|path| self.remove(path))?;
-            staged.sort_by_key(|path| *path == HOME);
-            for path in staged {
-                self.manifest.add(path)?;
-                move_file(&self.staging, &self.folder, path)?;
-            }
+        let mut moves = Moves::default();
+        if summary.changed + summary.removed > 0
+            && let Err(error) = self.move_in(&files, &obsolete, &mut moves)
+        {
+            moves.undo();
+            self.discard(&files);
+            return Err(error);
         }
         self.manifest.replace(files.iter().map(|(path, _)| path.as_str()), &self.staging.join(manifest::NAME))?;
         fs::remove_dir_all(&self.staging).map_err(|error| Diagnostic::io("remove", &self.staging, error))?;
         Ok(summary)
     }
 
+    /// Moves the old files out, into the staging folder, and the new ones in.
+    fn move_in(&self, files: &[(String, State)], obsolete: &[&String], moves: &mut Moves) -> Result<()> {
+        let set_aside = |path: &str, moves: &mut Moves| match self.own_file(path) {
+            Some(file) => moves.make(file, self.staging.join(format!(".glossgen-old-{}", moves.count()))),
+            None => Ok(()),
+        };
+        let mut staged: Vec<&str> =
+            files.iter().filter(|(_, state)| *state == State::Staged).map(|(path, _)| path.as_str()).collect();
+        if files.contains(&(HOME.to_owned(), State::Unchanged)) {
+            moves.make(self.folder.join(HOME), self.staging.join(HOME))?;
+            staged.push(HOME);
+        } else if self.manifest.files.contains(HOME) {
+            set_aside(HOME, moves)?;
+        }
+        for path in obsolete {
+            set_aside(path, moves)?;
+            self.remove_empty_folders(path);
+        }
+        staged.sort_by_key(|path| *path == HOME);
+        for path in staged {
+            self.manifest.add(path)?;
+            if self.manifest.files.contains(path) {
+                set_aside(path, moves)?;
+            }
+            moves.make(self.staging.join(path), self.folder.join(path))?;
+        }
+        Ok(())
+    }
+
     /// Takes back what a failed build wrote. What stays behind is listed, and goes with the next build.
     pub fn abandon(mut self) {
-        for (path, _) in self.files.take().iter().filter(|(_, state)| *state == State::Placed) {
-            let _ = self.remove(path);
+        let files = self.files.take();
+        self.discard(&files);
+    }
+
+    fn discard(&self, files: &[(String, State)]) {
+        for (path, state) in files {
+            if *state == State::Placed
+                && let Some(file) = self.own_file(path)
+            {
+                let _ = fs::remove_file(file);
+            }
+            if *state != State::Unchanged {
+                self.remove_empty_folders(path);
+            }
         }
         let _ = fs::remove_dir_all(&self.staging);
     }
 
-    /// Removes a file, and the folders that this leaves empty. What a link leads to is not glossgen's.
-    fn remove(&self, path: &str) -> Result<()> {
+    /// The file that has this path, if there is one. What a link to a folder leads to is not glossgen's.
+    fn own_file(&self, path: &str) -> Option<PathBuf> {
         let file = self.folder.join(path);
-        if file.parent().is_some_and(|parent| real_path(parent) == parent) && !file.is_dir() {
-            absent_is_fine(fs::remove_file(&file)).map_err(|error| Diagnostic::io("remove", &file, error))?;
-            let _ = file
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| *folder != self.folder)
-                .try_for_each(|folder| absent_is_fine(fs::remove_dir(folder)));
+        let is_file = file.symlink_metadata().is_ok_and(|found| !found.is_dir());
+        (is_file && is_reached_without_links(&file)).then_some(file)
+    }
+
+    /// Removes the folders that lead to a file, as far as they are empty.
+    fn remove_empty_folders(&self, path: &str) {
+        let file = self.folder.join(path);
+        if is_reached_without_links(&file) {
+            let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.folder);
+            let _ = folders.try_for_each(|folder| absent_is_fine(fs::remove_dir(folder)));
         }
-        Ok(())
     }
 
     fn state_of(&self, path: &str, bytes: &[u8]) -> Result<State> {
@@ -166,22 +204,20 @@ impl Sink for Output {
             State::Placed => self.manifest.add(path).map(|()| self.folder.join(path))?,
             State::Staged => self.staging.join(path),
         };
-        with_folders(&file, || fs::write(&file, bytes))
+        with_folders(&file, || fs::write(&file, bytes)).map_err(|error| Diagnostic::io("write", &file, error))
     }
 }
 
-fn move_file(from: &Path, to: &Path, path: &str) -> Result<()> {
-    let file = to.join(path);
-    with_folders(&file, || fs::rename(from.join(path), &file))
+fn is_reached_without_links(file: &Path) -> bool {
+    file.parent().is_some_and(|parent| real_path(parent) == parent)
 }
 
 /// Makes a file, and its folders only if that fails: most files find theirs made.
-fn with_folders(file: &Path, make: impl Fn() -> io::Result<()>) -> Result<()> {
-    let made = make().or_else(|error| match (error.kind(), file.parent()) {
+fn with_folders(file: &Path, make: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    make().or_else(|error| match (error.kind(), file.parent()) {
         (ErrorKind::NotFound, Some(folder)) => fs::create_dir_all(folder).and_then(|()| make()),
         _ => Err(error),
-    });
-    made.map_err(|error| Diagnostic::io("write", file, error))
+    })
 }
 
 fn absent_is_fine(result: io::Result<()>) -> io::Result<()> {

@@ -40,7 +40,11 @@ const PLUMBING: &[File] = &[
 /// Writes the files of a new site that `root` lacks. A folder that has entries already gets no examples. Gives each
 /// path, and whether it was written.
 pub fn init(root: &Path) -> Result<Vec<(&'static str, bool)>> {
-    let bare = Project { root: root.canonicalize().unwrap_or(root.to_owned()), config: Default::default() };
+    let bare = Project {
+        root: root.canonicalize().unwrap_or(root.to_owned()),
+        config: Default::default(),
+        settings_file: None,
+    };
     let examples = if bare.files("content", &mut Vec::new()).is_empty() { EXAMPLES } else { &[] };
     let files = [&[SETTINGS], examples, PLUMBING].concat().into_iter().map(|(path, text)| (path, text.to_owned()));
     let write = |(path, text): (&'static str, String)| {

@@ -48,10 +48,21 @@
     return true;
   };
 
+  // A page of errors is short, so the browser forgets how far down the reader was. That is kept here until the page is back.
+  const PLACE = `glossgen-scroll ${location.pathname}`;
+  const isMessage = "glossgenMessage" in document.documentElement.dataset;
+  const place = sessionStorage.getItem(PLACE);
+  if (!isMessage && place !== null) {
+    sessionStorage.removeItem(PLACE);
+    addEventListener("load", () => scrollTo({ top: Number(place), behavior: "instant" }));
+  }
+
   /** @param {string} latest */
   async function update(latest) {
     if (Number(latest) <= Number(version)) return;
-    const next = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+    const reply = await fetch(location.href);
+    if (!reply.ok && !isMessage) sessionStorage.setItem(PLACE, String(scrollY));
+    const next = new DOMParser().parseFromString(await reply.text(), "text/html");
     const script = /** @type {HTMLElement | null} */ (next.querySelector("script[data-events]"));
     script?.remove();
     version = script?.dataset.version;

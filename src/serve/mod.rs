@@ -1,6 +1,7 @@
 //! A live preview, from memory. A change loads the site again, parsing only the entries that changed, and a request
 //! renders only the file that it names.
 
+mod formulas;
 mod http;
 mod live;
 mod preview;
@@ -18,6 +19,7 @@ use crate::base::diag::{self, Diagnostic, Report, Result};
 use crate::glossary::{Glossary, Scope};
 use crate::measure::{self, Job, Processes};
 use crate::source::project::Project;
+use formulas::Formulas;
 use live::Live;
 use preview::Preview;
 use watch::Watch;
@@ -26,6 +28,9 @@ use watch::Watch;
 const QUIET: Duration = Duration::from_millis(3);
 /// but in all no longer than this.
 const PATIENCE: Duration = Duration::from_millis(200);
+
+/// A folder that comes back may send no event, since nothing was watching its parent. It is looked for this often.
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 enum Event {
     Request(Request),
@@ -62,9 +67,10 @@ impl Server {
         Ok(Self { address, root, events, watch, live, waiting: Vec::new(), shown: HashSet::new() })
     }
 
-    /// Serves until the process is ended, or the site's folders can no longer be watched.
+    /// Serves until the process is ended, or the system allows no more folders to be watched.
     pub fn run(mut self, measure: bool) -> Result<()> {
         let (mut asked, mut entries) = (HashSet::new(), Vec::new());
+        let mut formulas = Formulas::default();
         loop {
             self.watch.extend(&[])?;
             let mut diagnostics = Vec::new();
@@ -72,6 +78,7 @@ impl Server {
             let mut glossary = project.map(|project| Glossary::reload(project, Scope::Everything, entries));
             if let Some(glossary) = &mut glossary {
                 self.watch.extend(&glossary.plan.runs)?;
+                diagnostics.extend(formulas.errors(&glossary.content.entries));
                 if measure {
                     let all = glossary.used.clone();
                     diagnostics.extend(measure::refresh(glossary, &Job::new(&Processes::new(), &all), true));
@@ -80,16 +87,27 @@ impl Server {
             let publication = glossary.as_ref().and_then(|glossary| glossary.publication(&mut diagnostics));
             diag::dedupe(&mut diagnostics);
             self.shown = diagnostics.iter().map(key).filter(|key| self.shown.contains(key)).collect();
-            asked = self.serve(Preview::new(publication, diagnostics, asked));
+            asked = self.serve(Preview::new(publication, diagnostics, asked))?;
             entries = glossary.map_or(Vec::new(), |glossary| glossary.content.entries);
             self.settle();
         }
     }
 
     /// Answers from one state of the site, until it changes. Gives the files that it was asked for.
-    fn serve(&mut self, mut preview: Preview) -> HashSet<String> {
+    fn serve(&mut self, mut preview: Preview) -> Result<HashSet<String>> {
         self.show(&preview.diagnostics);
-        while let Some(event) = self.waiting.pop().map(Event::Request).or_else(|| self.events.recv().ok()) {
+        let mut looked = Instant::now();
+        loop {
+            if looked.elapsed() >= LOOK_AGAIN {
+                looked = Instant::now();
+                if self.watch.extend(&[])? {
+                    self.live.advance();
+                    self.live.note(std::slice::from_ref(&self.root));
+                    break;
+                }
+            }
+            let next = self.waiting.pop().map(Event::Request).or_else(|| self.events.recv_timeout(LOOK_AGAIN).ok());
+            let Some(event) = next else { continue };
             match event {
                 Event::Change(paths) if self.watch.matters(&paths) => {
                     // Browsers are told first: their requests then arrive while the site loads, and wait for it.
@@ -106,7 +124,7 @@ impl Server {
                 }
             }
         }
-        preview.asked
+        Ok(preview.asked)
     }
 
     /// Waits for the rest of a change.

@@ -1,9 +1,10 @@
 //! Noticing changes to the files that a site is made from.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use walkdir::WalkDir;
 
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::paths::extension;
@@ -16,7 +17,7 @@ pub struct Watch {
     root: PathBuf,
     watcher: RecommendedWatcher,
     watched: BTreeSet<PathBuf>,
-    /// The kernels' sources that lie outside those folders.
+    /// What the site uses outside those folders, or hidden in them: kernels' sources, and what symbolic links lead to.
     strays: BTreeSet<PathBuf>,
 }
 
@@ -32,30 +33,73 @@ impl Watch {
         Ok(Self { root: root.to_owned(), watcher, watched: BTreeSet::new(), strays: BTreeSet::new() })
     }
 
-    /// Takes in the folders that have appeared, and the sources of these runs. The root is watched without what lies
-    /// below it, which may be a large build folder.
-    pub fn extend(&mut self, runs: &[Run]) -> Result<()> {
+    /// Takes in the folders that have appeared, and the sources of these runs. Says whether there were any. The root is
+    /// watched without what lies below it, which may be a large build folder.
+    pub fn extend(&mut self, runs: &[Run]) -> Result<bool> {
+        let known = self.watched.len();
+        self.add(self.root.clone(), RecursiveMode::NonRecursive)?;
+        for folder in FOLDERS {
+            self.add(self.root.join(folder), RecursiveMode::Recursive)?;
+        }
         let sources = runs.iter().flat_map(|run| &run.files).map(|file| Path::new(&file.path));
-        let strays = sources.filter(|path| !FOLDERS.iter().any(|folder| path.starts_with(folder)));
+        let strays = sources.filter(|path| !is_in_folders(path));
         self.strays.extend(strays.map(|path| self.root.join(path)));
-        let shallow = self.strays.iter().filter_map(|path| path.parent()).chain([self.root.as_path()]);
-        let mut wanted: BTreeMap<_, _> =
-            shallow.map(|folder| (folder.to_owned(), RecursiveMode::NonRecursive)).collect();
-        wanted.extend(FOLDERS.map(|folder| (self.root.join(folder), RecursiveMode::Recursive)));
-        for (folder, mode) in wanted {
-            if !self.watched.contains(&folder) && folder.is_dir() {
-                self.watcher.watch(&folder, mode).map_err(|error| Diagnostic::io("watch", &folder, error))?;
+        for stray in self.strays.clone() {
+            if stray.strip_prefix(&self.root).is_ok_and(|inside| !is_in_folders(inside)) {
+                self.add(stray.parent().unwrap_or(&self.root).to_owned(), RecursiveMode::NonRecursive)?;
+            }
+        }
+        Ok(self.watched.len() > known)
+    }
+
+    fn add(&mut self, folder: PathBuf, mode: RecursiveMode) -> Result<()> {
+        if self.watched.contains(&folder) || !folder.is_dir() {
+            return Ok(());
+        }
+        match self.watcher.watch(&folder, mode) {
+            Ok(()) => {
+                self.note_links(&folder, if mode == RecursiveMode::Recursive { usize::MAX } else { 1 });
                 self.watched.insert(folder);
             }
+            Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
+                return Err(Diagnostic::io("watch", &folder, error));
+            }
+            // The folder, or one in it, has just gone or cannot be read. Loading reports that, and it is tried again.
+            Err(_) => {}
         }
         Ok(())
     }
 
+    /// Adds to `strays` what the site's links under `top` lead to.
+    fn note_links(&mut self, top: &Path, depth: usize) {
+        for found in WalkDir::new(top).follow_links(true).max_depth(depth) {
+            // A link whose target is missing is an error of the walk, and the target may come back.
+            let link = match &found {
+                Ok(entry) => Some(entry.path()).filter(|_| entry.path_is_symlink()),
+                Err(error) => error.path(),
+            };
+            if let Some(link) = link.filter(|link| self.is_source(link)) {
+                self.strays.extend(target_of(link));
+            }
+        }
+    }
+
     /// Whether a change to these paths bears on the site.
     pub fn matters(&mut self, paths: &[PathBuf]) -> bool {
-        // Such a folder may have been replaced, and must be watched anew.
-        let replaced = paths.iter().filter(|path| self.watched.remove(*path)).count();
-        replaced > 0 || paths.iter().any(|path| self.strays.contains(path) || self.is_source(path))
+        let mut matters = false;
+        for path in paths {
+            // A watched folder may have been replaced, and must be watched anew with those under it.
+            if self.watched.contains(path) {
+                self.watched.retain(|folder| !folder.starts_with(path));
+                matters = true;
+            }
+            if self.is_source(path) {
+                self.note_links(path, usize::MAX);
+                matters = true;
+            }
+            matters |= path.ancestors().any(|each| self.strays.contains(each));
+        }
+        matters
     }
 
     fn is_source(&self, path: &Path) -> bool {
@@ -64,4 +108,16 @@ impl Watch {
         let is_settings = extension(&top, &["yaml", "yml"]).is_some_and(|stem| stem.eq_ignore_ascii_case("glossgen"));
         (is_settings || FOLDERS.contains(&&*top)) && !path.iter().any(is_litter)
     }
+}
+
+fn is_in_folders(path: &Path) -> bool {
+    FOLDERS.iter().any(|folder| path.starts_with(folder))
+}
+
+/// The real path that a link leads to, also where only its folder exists.
+fn target_of(link: &Path) -> Option<PathBuf> {
+    link.canonicalize().ok().or_else(|| {
+        let target = link.parent()?.join(link.read_link().ok()?);
+        Some(target.parent()?.canonicalize().ok()?.join(target.file_name()?))
+    })
 }

@@ -36,6 +36,7 @@ struct Entry<'a> {
     checked: Date,
     captured: Vec<NaiveDate>,
     sealed: bool,
+    verified: &'a [&'a String],
     /// Why it is not published.
     withheld: Option<String>,
     backlinks: Vec<Link<'a>>,
@@ -95,11 +96,12 @@ fn render(site: &Site, index: usize, page: &Page, faults: &mut Vec<Diagnostic>) 
         seen_in: &meta.seen_in,
         sources: &meta.sources,
         authors: gate::names(&meta.authors).collect(),
-        reviewers: gate::reviewers(meta).collect(),
+        reviewers: gate::reviewers(meta, &site.publication.project.config.people.0),
         written: meta.written,
         checked: meta.checked,
         captured: text::days(records),
         sealed: page.sealed,
+        verified: &page.verified,
         withheld: page.withheld.map(|reason| reason.to_string()),
         backlinks: node.backlinks.iter().take(BACKLINKS_SHOWN).map(|from| nodes[*from as usize].link()).collect(),
         more_backlinks: (node.backlinks.len() > BACKLINKS_SHOWN)

@@ -86,11 +86,6 @@ pub fn render(publication: &Publication, sink: &dyn Sink) -> Vec<Diagnostic> {
     diagnostics
 }
 
-/// What is wrong with a site's theme, as far as reading it shows.
-pub fn theme_faults(project: &crate::source::project::Project) -> Vec<Diagnostic> {
-    Theme::load(project).err().unwrap_or_default()
-}
-
 impl<'a> Site<'a> {
     fn new(publication: &'a Publication<'a>, sink: &'a dyn Sink) -> Result<Self, Vec<Diagnostic>> {
         let config = &publication.project.config;

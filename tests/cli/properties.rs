@@ -4,6 +4,7 @@ use glossgen::base::expr::{self, Binding, Expr};
 use glossgen::base::units::{Dimension, Quantity, Style};
 use glossgen::gate::{Withheld, admit};
 use glossgen::source::content::{Edit, Meta};
+use glossgen::source::project::Config;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -72,7 +73,7 @@ proptest! {
         let mut edit = Edit::open(site.root(), &glossary.content.entries[0]).unwrap();
         edit.set("author", &["first".to_owned()]).and_then(|()| edit.set("author", &names)).unwrap();
         prop_assert_eq!(edit.meta().unwrap().authors, names);
-        edit.set("author", &[]).and_then(|()| edit.save(site.root())).unwrap();
+        edit.set("author", &[]).and_then(|()| Edit::save_all(site.root(), [&edit])).unwrap();
         prop_assert_eq!(site.read("content/a.md"), text);
     }
 
@@ -80,9 +81,9 @@ proptest! {
     fn nobody_reviews_their_own_entry(author in name(), other in name(), joint in prop::sample::select(vec![", ", " and ", " & ", ";"])) {
         let authors = vec![format!("{}{joint}{author}", other.split(' ').next().unwrap())];
         let meta = |reviewer: String| Meta { authors: authors.clone(), reviewers: vec![reviewer], ..Meta::default() };
-        prop_assert_eq!(admit(&meta(format!(" {} ", author.to_uppercase().replace(' ', "  "))), false), Some(Withheld::ReviewerIsAuthor));
-        prop_assert_eq!(admit(&meta(format!("{other} (pending)")), false), Some(Withheld::NoReviewer));
-        prop_assert_eq!(admit(&meta("Zed".to_owned()), false), None);
-        prop_assert_eq!(admit(&meta("Zed".to_owned()), true), Some(Withheld::Unsealed));
+        prop_assert_eq!(admit(&meta(format!(" {} ", author.to_uppercase().replace(' ', "  "))), &Config::default()), Some(Withheld::ReviewerIsAuthor));
+        prop_assert_eq!(admit(&meta(format!("{other} (pending)")), &Config::default()), Some(Withheld::NoReviewer));
+        prop_assert_eq!(admit(&meta("Zed".to_owned()), &Config::default()), None);
+        prop_assert_eq!(admit(&meta("Zed".to_owned()), &Config { require_seal: true, ..Config::default() }), Some(Withheld::Unsealed));
     }
 }

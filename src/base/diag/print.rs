@@ -34,7 +34,7 @@ fn render_with(renderer: &Renderer, diagnostic: &Diagnostic) -> String {
         .elements(hint)])
 }
 
-/// Hints quote users' text, and the renderer passes their control characters on to the terminal.
+/// Hints and paths quote users' text, and the renderer passes their control characters on to the terminal.
 fn visible(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
@@ -45,7 +45,7 @@ fn snippet<'a>(span: &'a Span, kind: AnnotationKind, label: Option<&'a str>) -> 
     let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
     let end = text[range.start..].find('\n').map_or(text.len(), |at| range.start + at);
     Snippet::source(&text[start..end])
-        .path(&span.source.path)
+        .path(visible(&span.source.path))
         .line_start(span.line())
         .annotation(kind.span(range.start - start..range.end.min(end) - start).label(label))
 }

@@ -3,17 +3,15 @@
 
 use serde_json::{Value, json};
 
-use super::file_digest;
+use super::Sealer;
 use crate::base::diag::Result;
 use crate::base::yaml::{self, Kind, Node};
 use crate::gate::Candidate;
-use crate::source::content::{Asset, Citation, Date, Meta, Target};
-use crate::source::project::Project;
+use crate::source::content::{Citation, Date, Meta, SIGNATURES, Target};
 
-/// The seal of an entry, if it had this front matter.
-pub fn digest(candidate: &Candidate, meta: &Meta, project: &Project, assets: &[Asset]) -> Result<String> {
+pub fn digest(sealer: &Sealer, candidate: &Candidate) -> Result<String> {
     let Candidate { entry, links, figures, .. } = candidate;
-    let mut text = front_matter(meta).to_string();
+    let mut text = front_matter(&entry.meta).to_string();
     text.reserve(entry.source.text.len());
     let (source, mut start) = (&entry.source, entry.body_start);
     let prose = |range| source.tidy_lines(range).flat_map(|line| ["\n", line]);
@@ -25,7 +23,7 @@ pub fn digest(candidate: &Candidate, meta: &Meta, project: &Project, assets: &[A
     text.extend(prose(start..source.text.len()));
     for target in &links.targets {
         if let Target::Asset(asset, ..) = target {
-            text.extend(["\0file ", file_digest(project, &assets[*asset])?.to_hex().as_str()]);
+            text.extend(["\0file ", sealer.file_digest(*asset)?.to_hex().as_str()]);
         }
     }
     for panel in figures.panels.iter().filter(|panel| !panel.rows.is_empty()) {
@@ -55,6 +53,7 @@ fn front_matter(meta: &Meta) -> Value {
         "draft": meta.draft,
         "extra": meta.extra,
     });
+    front["extra"][SIGNATURES] = Value::Null;
     drop_empty(&mut front);
     front.sort_all_objects();
     front

@@ -98,7 +98,7 @@ impl<'a> Index<'a> {
                 places.entry(fold_path(&address)).or_insert(Target::Entry(index, String::new()));
             }
         }
-        places.extend(content.unread.iter().map(|route| (fold_path(route), Target::Nothing)));
+        places.extend(content.unread.iter().map(|unread| (fold_path(&unread.route), Target::Nothing)));
         Self { content, base_url, places, names, suggestions_made: AtomicUsize::new(0) }
     }
 

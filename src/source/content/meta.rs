@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use chrono::{DateTime, NaiveTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::links::is_safe_url;
@@ -31,7 +32,21 @@ pub const KEYS: &[&str] = &[
 ];
 
 /// The keys that glossgen reads although they are kept in `Meta::extra`.
-pub const EXTRA_KEYS: &[&str] = &["description", "date", "slug"];
+pub const EXTRA_KEYS: &[&str] = &[
+    "description",
+    "date",
+    "slug",
+    SIGNATURES,
+    "publishdate",
+    "publish_date",
+    "pubdate",
+    "expirydate",
+    "expiry_date",
+    "unpublishdate",
+];
+
+/// The key of the reviewers' SSH signatures.
+pub const SIGNATURES: &str = "seal_signature";
 
 #[derive(Debug, Default)]
 pub struct Meta {
@@ -52,6 +67,9 @@ pub struct Meta {
     pub written: Date,
     pub checked: Date,
     pub draft: bool,
+    /// Other generators' `publishDate` and `expiryDate`.
+    pub publish_from: Option<DateTime<Utc>>,
+    pub publish_until: Option<DateTime<Utc>>,
     pub seal: Option<Spanned<String>>,
     /// Every key that is not in `KEYS`, each with the place of the key.
     pub extra: BTreeMap<String, Spanned<serde_json::Value>>,
@@ -110,6 +128,23 @@ impl Meta {
         }
     }
 
+    pub fn is_not_due(&self) -> bool {
+        self.publish_from.is_some_and(|from| Utc::now() < from)
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.publish_until.is_some_and(|until| until <= Utc::now())
+    }
+
+    /// The reviewers' SSH signatures, each in Base64.
+    pub fn signatures(&self) -> Vec<&str> {
+        match self.extra.get(SIGNATURES).map(|typed| &typed.value) {
+            Some(serde_json::Value::Array(all)) => all.iter().filter_map(|each| each.as_str()).collect(),
+            Some(serde_json::Value::String(one)) => vec![one],
+            _ => Vec::new(),
+        }
+    }
+
     fn set(&mut self, name: &str, key: &Node, value: &Node, source: &Arc<Source>) -> Result<()> {
         // Nothing but an empty value is no text: `term: null` is a term.
         let text = || value.to::<String>(source).map(|text| Some(text).filter(|text| !text.is_empty() && text != "~"));
@@ -151,6 +186,13 @@ impl Meta {
                 return Err(error.at(source.span(key.range.clone())).hint("write `draft: true`, or remove this key"));
             }
             _ => {
+                match name {
+                    "publishdate" | "publish_date" | "pubdate" => self.publish_from = moment(value, source)?,
+                    "expirydate" | "expiry_date" | "unpublishdate" => self.publish_until = moment(value, source)?,
+                    // It may be `true` as well.
+                    "published" => self.publish_from = moment(value, source).unwrap_or(None).or(self.publish_from),
+                    _ => {}
+                }
                 self.extra.insert(name.to_owned(), Spanned { value: value.to(source)?, range: key.range.clone() });
             }
         }
@@ -166,11 +208,27 @@ fn may_mean_draft(name: &str, value: &Node, source: &Arc<Source>) -> bool {
         ("published" | "publish" | "render" | "public" | "visible", _) => is(false) || is_one_of(&["never"]),
         ("private" | "hidden" | "wip" | "unpublished" | "unlisted" | "headless", _) => is(true),
         ("status" | "state" | "visibility", _) => is_one_of(&["draft", "private", "hidden", "wip", "unpublished"]),
-        ("params" | "extra" | "build" | "_build", Kind::Map(pairs)) => {
-            pairs.iter().any(|(key, value)| may_mean_draft(&fold_key(key.text()), value, source))
-        }
-        _ => name.contains("draft") || closest(name, ["draft"]).is_some(),
+        ("params" | "extra" | "build" | "_build" | "cascade", Kind::Map(pairs)) => pairs.iter().any(|(key, value)| {
+            let key = fold_key(key.text());
+            may_mean_draft(&key, value, source) || (name == "cascade" && is_out_of_date(&key, value, source))
+        }),
+        ("cascade", Kind::List(items)) => items.iter().any(|item| may_mean_draft(name, item, source)),
+        _ => (name.contains("draft") || closest(name, ["draft"]).is_some()) && !is(false),
     }
+}
+
+/// Whether this key, as a key of an entry, would withhold it today.
+fn is_out_of_date(name: &str, value: &Node, source: &Arc<Source>) -> bool {
+    let mut meta = Meta::default();
+    meta.set(name, value, value, source).is_ok() && (meta.is_not_due() || meta.has_expired())
+}
+
+/// A time with its zone, as in `2027-01-02T10:00:00+01:00`, or else the start of a day in UTC.
+fn moment(value: &Node, source: &Arc<Source>) -> Result<Option<DateTime<Utc>>> {
+    if let Ok(exact) = value.text().parse() {
+        return Ok(Some(exact));
+    }
+    Ok(value.to::<Date>(source)?.0.map(|day| day.and_time(NaiveTime::MIN).and_utc()))
 }
 
 fn names(value: &Node, source: &Arc<Source>) -> Result<Vec<String>> {

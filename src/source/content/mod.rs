@@ -25,7 +25,7 @@ pub use date::Date;
 pub use edit::Edit;
 pub use front_matter::FrontMatter;
 pub use links::{Index, Links, Related, Target};
-pub use meta::{Citation, Meta};
+pub use meta::{Citation, Meta, SIGNATURES};
 
 const MARKDOWN: &[&str] = &["md", "markdown", "mdx"];
 
@@ -56,8 +56,7 @@ impl Entry {
         let mut faults = Vec::from_iter(unmerged);
         let meta = Meta::read(&front.pairs, &source, &mut faults)?;
         let (body, heading) = body::parse(&source, front.body_start, &meta, &mut faults);
-        let file_name = || route.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ");
-        let title = meta.title.clone().or(heading).unwrap_or_else(file_name);
+        let title = meta.title.clone().or(heading).unwrap_or_else(|| title_from_route(&route));
         let page = match (id == route, route.is_empty()) {
             (true, _) => format!("{id}.html"),
             (false, true) => "index.html".to_owned(),
@@ -90,6 +89,11 @@ impl Entry {
     }
 }
 
+/// The title of an entry that has no other.
+pub fn title_from_route(route: &str) -> String {
+    route.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ")
+}
+
 /// A file that entries may show or link to. It is published only if one does.
 #[derive(Debug)]
 pub struct Asset {
@@ -103,8 +107,14 @@ pub struct Content {
     /// Sorted by path.
     pub entries: Vec<Entry>,
     pub assets: Vec<Asset>,
-    /// The routes of the files that could not be read as entries, so that links to them raise no second error.
-    pub unread: Vec<String>,
+    pub unread: Vec<Unread>,
+}
+
+/// A file that could not be read as an entry. Links to it raise no second error.
+pub struct Unread {
+    pub path: String,
+    pub route: String,
+    pub error: Diagnostic,
 }
 
 /// An entry of an `earlier` load is not parsed again if its file still has the same text.
@@ -136,13 +146,18 @@ pub fn load(project: &Project, earlier: Vec<Entry>, diagnostics: &mut Vec<Diagno
                 Some(entry) if entry.source == source && entry.route == route => Ok(*entry),
                 _ => Entry::parse(source, id, route.clone()),
             };
-            source.and_then(parse).map_err(|faults| (route, faults))
+            source.and_then(parse).map_err(|faults| (path, route, faults))
         })
         .collect();
     let mut unread = Vec::new();
-    let entries = parsed
-        .into_iter()
-        .filter_map(|entry| entry.map_err(|(route, faults)| (unread.push(route), diagnostics.extend(faults))).ok());
+    let entries = parsed.into_iter().filter_map(|result| match result {
+        Ok(entry) => Some(entry),
+        Err((path, route, errors)) => {
+            unread.push(Unread { path, route, error: errors[0].clone() });
+            diagnostics.extend(errors);
+            None
+        }
+    });
     Content { entries: entries.collect(), assets, unread }
 }
 

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::{People, Person};
 use crate::base::expr;
 use crate::base::units::Dimension;
 use crate::model::Params;
@@ -35,6 +36,9 @@ pub struct Config {
     pub tolerance: Tolerance,
     /// Publish only entries that a reviewer has sealed with `glossgen sign`.
     pub require_seal: bool,
+    /// The only people who may be authors and reviewers. Default: anyone.
+    #[schemars(with = "Vec<Person>")]
+    pub people: People,
     /// Anything else, for templates.
     pub extra: Params,
 }
@@ -52,6 +56,7 @@ impl Default for Config {
             edit_url: None,
             tolerance: Tolerance::default(),
             require_seal: false,
+            people: People::default(),
             extra: Params::new(),
         }
     }

@@ -1,6 +1,8 @@
 //! A site on disk: its root, its settings and its files.
 
 mod config;
+mod people;
+mod write;
 
 use std::path::{Path, PathBuf};
 
@@ -8,12 +10,16 @@ use crate::base::diag::{Diagnostic, Result, Source};
 use crate::base::yaml;
 
 pub use config::{BaseUrl, Config, Tolerance};
+pub use people::{Key, People, Person};
+pub use write::{Replacement, replace_all, write_atomically};
 
 #[derive(Debug)]
 pub struct Project {
     /// Absolute, with links followed.
     pub root: PathBuf,
     pub config: Config,
+    /// The name of the file that `config` is from.
+    pub settings_file: Option<String>,
 }
 
 impl Project {
@@ -26,12 +32,13 @@ impl Project {
         let levels = if root.is_some() { 1 } else { usize::MAX };
         let found = start.ancestors().take(levels).find_map(|folder| Some((folder, settings_in(folder)?)));
         let Some((root, names)) = found else {
-            return Ok(Self { root: start, config: Config::default() });
+            return Ok(Self { root: start, config: Config::default(), settings_file: None });
         };
         if let [first, second, ..] = &names[..] {
             return Err(Diagnostic::error(format!("both {first} and {second} hold settings")).hint("keep one of them"));
         }
-        Ok(Self { config: yaml::read(&Source::read(root, &names[0])?)?, root: root.to_owned() })
+        let config = yaml::read(&Source::read(root, &names[0])?)?;
+        Ok(Self { root: root.to_owned(), config, settings_file: names.into_iter().next() })
     }
 
     /// The files under a folder of the site, sorted, as paths from its root. What editors and operating systems leave
@@ -53,7 +60,7 @@ impl Project {
                 }
             };
             let relative = entry.path().strip_prefix(&self.root).unwrap_or(entry.path());
-            let litter = is_litter(entry.file_name());
+            let litter = is_litter(entry.file_name()) || is_merge_copy(entry.path());
             let outside = !litter && (entry.path_is_symlink() || entry.depth() == 0) && !self.contains(entry.path());
             if outside {
                 let error = Diagnostic::error(format!("{} is a link that leads out of the site", relative.display()));
@@ -63,6 +70,10 @@ impl Project {
                 walk.skip_current_dir();
             } else if entry.file_type().is_file() && !litter && !outside {
                 match relative.to_str() {
+                    Some(path) if path.contains(char::is_control) => diagnostics.push(
+                        Diagnostic::error(format!("the name {} has a control character", path.escape_debug()))
+                            .hint("rename it"),
+                    ),
                     Some(path) => files.push(path.replace(std::path::MAIN_SEPARATOR, "/")),
                     None => diagnostics.push(
                         Diagnostic::error(format!("the name {} is not Unicode", relative.display())).hint("rename it"),
@@ -80,22 +91,6 @@ impl Project {
     }
 }
 
-/// Replaces a file whole or not at all, and keeps its permissions. Makes the folders that lead to it.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        std::io::Write::write_all(&mut file, bytes)?;
-        if let Ok(old) = path.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|error| Diagnostic::io("write", path, error))
-}
-
 fn settings_in(folder: &Path) -> Option<Vec<String>> {
     let names = folder.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
     let mut names: Vec<String> =
@@ -107,8 +102,22 @@ fn settings_in(folder: &Path) -> Option<Vec<String>> {
 /// Whether a file or folder of this name is an editor's or an operating system's, and none of the site's.
 pub fn is_litter(name: &std::ffi::OsStr) -> bool {
     let name = name.to_string_lossy();
-    name.starts_with(['.', '#', '~'])
+    name.starts_with('.')
+        || name.starts_with("~$")
         || name.ends_with('~')
-        || ["Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir"].iter().any(|litter| litter.eq_ignore_ascii_case(&name))
-        || ["_BACKUP_", "_BASE_", "_LOCAL_", "_REMOTE_"].iter().any(|side| name.contains(side))
+        || (name.starts_with('#') && name.ends_with('#'))
+        || ["Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "Icon\r"]
+            .iter()
+            .any(|litter| litter.eq_ignore_ascii_case(&name))
+}
+
+/// Whether it is a copy that `git mergetool` made of a file beside it, as `warp_LOCAL_1234.md` is of `warp.md`.
+fn is_merge_copy(path: &Path) -> bool {
+    let original = || {
+        let (rest, process) = path.file_stem()?.to_str()?.rsplit_once('_')?;
+        let (stem, side) = rest.rsplit_once('_')?;
+        let is_copy = ["BACKUP", "BASE", "LOCAL", "REMOTE"].contains(&side) && process.parse::<u32>().is_ok();
+        is_copy.then(|| path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default()))
+    };
+    original().is_some_and(|original| original.exists())
 }

@@ -1,0 +1,195 @@
+//! Which texts are names, and which names are one person's. docs/sign-off.md states these rules.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::source::project::Person;
+
+/// A text with one of these in it names nobody.
+#[rustfmt::skip]
+const WAITING: &[&str] = &[
+    "pending", "tbd", "tba", "tbc", "t b d", "t b a", "t b c", "todo", "to do", "to be", "fixme", "xxx", "wip", "placeholder",
+    "unassigned", "unreviewed", "awaiting", "awaits", "waiting", "needed", "needs", "wanted", "requested", "missing",
+    "not", "yet", "none", "nobody", "no one", "someone", "somebody", "anyone", "unknown", "anonymous", "undefined",
+];
+
+/// A text that has only these words names nobody. Beside other words they may be part of a name.
+#[rustfmt::skip]
+const FILLER: &[&str] = &[
+    "a", "above", "add", "anon", "as", "assigned", "author", "authors", "be", "below", "by", "coming", "confirmed",
+    "decided", "determined", "ditto", "done", "draft", "false", "first", "for", "full", "goes", "here", "in",
+    "insert", "is", "last", "later", "looking", "me", "my", "myself", "n", "na", "name", "need", "nil", "no", "null",
+    "ok", "one", "ongoing", "open", "please", "progress", "ready", "required", "review", "reviewed", "reviewer",
+    "reviewers", "same", "see", "self", "soon", "still", "the", "to", "true", "under", "x", "yes", "your",
+];
+
+const TITLES: &[&str] = &["dr", "prof", "professor", "mr", "mrs", "ms", "mx", "phd", "md", "msc", "ing"];
+
+/// The words of a text, in lower case and without accents.
+fn words(text: &str) -> Vec<String> {
+    let mut folded = String::with_capacity(text.len());
+    if text.is_ascii() {
+        folded.push_str(text);
+        folded.make_ascii_lowercase();
+    } else {
+        for c in text.nfkd().flat_map(char::to_lowercase) {
+            match c {
+                '\u{300}'..='\u{36f}' => {}
+                'ø' => folded.push('o'),
+                'ł' => folded.push('l'),
+                'đ' => folded.push('d'),
+                'ı' => folded.push('i'),
+                'ß' => folded.push_str("ss"),
+                _ => folded.push(c),
+            }
+        }
+    }
+    folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// What is typed as an author or a reviewer, taken apart.
+struct Typed {
+    /// The names, with their punctuation.
+    names: String,
+    /// What stood in brackets.
+    remarks: String,
+    /// E-mail addresses and `@handles`, in lower case.
+    addresses: Vec<String>,
+}
+
+impl Typed {
+    fn new(text: &str) -> Self {
+        let mut typed = Self { names: String::new(), remarks: String::new(), addresses: Vec::new() };
+        let is_link = text.contains("](");
+        let mut depth = 0usize;
+        for piece in text.split_inclusive(|c: char| c.is_whitespace() || "()<>[]（）,;".contains(c)) {
+            let is_address = piece.contains('@');
+            if is_address {
+                let address = piece.trim_matches(|c: char| !c.is_alphanumeric()).trim_start_matches("mailto:");
+                typed.addresses.push(address.to_lowercase());
+            }
+            let part = if depth == 0 { &mut typed.names } else { &mut typed.remarks };
+            part.push_str(if is_address || piece.contains("://") { " " } else { piece });
+            match piece.chars().next_back() {
+                // The text of a Markdown link is the name itself.
+                Some('[' | ']') if is_link => {}
+                Some('(' | '<' | '[' | '（') => depth += 1,
+                Some(')' | '>' | ']' | '）') => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        if !typed.names.contains(char::is_alphabetic) {
+            let has_remark = typed.remarks.contains(char::is_alphabetic);
+            typed.names = if has_remark { std::mem::take(&mut typed.remarks) } else { text.to_owned() };
+        }
+        typed
+    }
+
+    /// The words of each person in `Ann Lee, Bo Chen and Cy`. `Lee, Ann` is one person.
+    fn persons(&self) -> Vec<Vec<String>> {
+        let mut persons = Vec::new();
+        for part in self.names.split([',', ';', '&', '/', '+', '\n', '、', '，']) {
+            for person in words(part).split(|word| word == "and") {
+                let person: Vec<String> =
+                    person.iter().filter(|word| !TITLES.contains(&word.as_str())).cloned().collect();
+                if !person.is_empty() {
+                    persons.push(person);
+                }
+            }
+        }
+        if persons.len() == 2 && persons[0].len() == 1 && self.names.contains(',') {
+            persons = vec![[persons[1].as_slice(), &persons[0]].concat()];
+        }
+        persons
+    }
+
+    fn sorted_words(&self) -> Vec<String> {
+        let mut all = self.persons().concat();
+        all.sort();
+        all
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    let typed = Typed::new(text);
+    let (own, remarks) = (words(&typed.names), words(&typed.remarks));
+    let has = |words: &[String], phrase: &str| {
+        let stands_at = |at: usize| phrase.split(' ').eq(words[at..].iter().take(phrase.split(' ').count()));
+        (0..words.len()).any(|at| phrase.starts_with(&words[at]) && stands_at(at))
+    };
+    let is_filler = |word: &String| FILLER.contains(&word.as_str()) || !word.contains(char::is_alphabetic);
+    let is_initial = matches!(&own[..], [only] if only == "a" || only == "n");
+    (is_initial || !own.iter().all(is_filler))
+        && !text.to_ascii_lowercase().starts_with("n/a")
+        && !WAITING.iter().any(|phrase| has(&own, phrase) || has(&remarks, phrase))
+}
+
+/// The real names among those typed.
+pub fn names(typed: &[String]) -> impl Iterator<Item = &String> {
+    typed.iter().filter(|name| is_name(name))
+}
+
+/// Whether nothing is lost if this text is replaced. `pending` is such a text, and `Bo (pending)` is not.
+pub fn is_only_placeholder(text: &str) -> bool {
+    let words = words(text);
+    let is_waiting = |word: &String| WAITING.contains(&word.as_str());
+    let is_empty = matches!(text.trim().to_lowercase().as_str(), "" | "~" | "null" | "n/a" | "your name");
+    is_empty
+        || (words.iter().any(is_waiting)
+            && words.iter().all(|word| is_waiting(word) || FILLER.contains(&word.as_str())))
+}
+
+/// Whether two texts have the same words, leaving aside their order, titles, remarks and addresses.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || Typed::new(a).sorted_words() == Typed::new(b).sorted_words()
+}
+
+/// The one of `people` who has this name.
+pub fn listed<'a>(people: &'a [Person], name: &str) -> Option<&'a Person> {
+    if let Some(exact) = people.iter().find(|person| person.name == name) {
+        return Some(exact);
+    }
+    let mut alike = people.iter().filter(|person| same_name(&person.name, name));
+    alike.next().filter(|_| alike.next().is_none())
+}
+
+/// Whether two texts may name one person. Where in doubt they do, so that the entry is withheld. Two of `people` are
+/// never one person.
+pub fn same_person(people: &[Person], a: &str, b: &str) -> bool {
+    if let (Some(a), Some(b)) = (listed(people, a), listed(people, b)) {
+        return a.name == b.name;
+    }
+    let (a, b) = (Typed::new(a), Typed::new(b));
+    if a.addresses.iter().any(|address| b.addresses.contains(address)) {
+        return true;
+    }
+    // Only the first of a text's parts is surely a person: `Ann Lee, Acme`.
+    let first_is_among = |some: &[Vec<String>], all: &[Vec<String>]| {
+        some.first().is_some_and(|first| all.iter().any(|other| is_within(first, other) || is_within(other, first)))
+    };
+    let (a, b) = (a.persons(), b.persons());
+    first_is_among(&a, &b) || first_is_among(&b, &a)
+}
+
+/// Whether each word of `short` is a word of `long`. An initial may stand for a word, if one word is there in full.
+fn is_within(short: &[String], long: &[String]) -> bool {
+    let (mut unmatched, mut rest) = (Vec::new(), long.to_vec());
+    for word in short {
+        match rest.iter().position(|other| other == word) {
+            Some(at) => _ = rest.remove(at),
+            None => unmatched.push(word),
+        }
+    }
+    if unmatched.len() == short.len() {
+        return short.concat() == long.concat();
+    }
+    let is_initial = |initial: &str, word: &str| {
+        initial.len() == 1 && initial.contains(char::is_alphabetic) && word.starts_with(initial)
+    };
+    for word in unmatched {
+        match rest.iter().position(|other| is_initial(word, other) || is_initial(other, word)) {
+            Some(at) => _ = rest.remove(at),
+            None => return short.concat() == long.concat(),
+        }
+    }
+    true
+}

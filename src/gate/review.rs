@@ -1,0 +1,64 @@
+//! All that is wrong with one entry. `build`, `check`, `status`, `sign` and `serve` judge it by this.
+
+use super::{Seal, SealCheck, Sealer, Withheld};
+use crate::base::diag::{Diagnostic, Level, Report};
+use crate::evidence::resolve::Figures;
+use crate::source::content::{Entry, Links};
+
+/// An entry with all that was worked out for it.
+pub struct Candidate<'a> {
+    /// Its index in the content.
+    pub index: usize,
+    pub entry: &'a Entry,
+    pub withheld: Option<Withheld>,
+    pub links: &'a Links,
+    pub figures: Figures<'a>,
+}
+
+pub struct Reviewed<'a> {
+    pub candidate: Candidate<'a>,
+    pub seal: SealCheck<'a>,
+    /// The errors that its author must fix, and the warnings.
+    pub findings: Vec<Diagnostic>,
+}
+
+impl<'a> Reviewed<'a> {
+    /// `findings` are those of loading the entry.
+    pub fn new(candidate: Candidate<'a>, sealer: &Sealer, mut findings: Vec<Diagnostic>) -> Self {
+        findings.extend(candidate.figures.faults.iter().cloned());
+        let seal = sealer.check(&candidate).report(&mut findings).unwrap_or(SealCheck::of(Seal::Unknown));
+        Self { candidate, seal, findings }
+    }
+
+    /// Its findings, its lacking records, and what is wrong with its seal. In a preview the last two are warnings.
+    pub fn diagnostics(&self, preview: bool) -> Vec<Diagnostic> {
+        let mut all = self.findings.clone();
+        for waiting in self.candidate.figures.lacking.iter().cloned().chain(self.seal_error()) {
+            all.push(if preview { Diagnostic { level: Level::Warning, ..waiting } } else { waiting });
+        }
+        all
+    }
+
+    /// Whether it could be published, were it signed.
+    pub fn is_sound(&self, preview: bool) -> bool {
+        !self.diagnostics(preview).iter().any(Diagnostic::is_fault)
+    }
+
+    fn seal_error(&self) -> Option<Diagnostic> {
+        let Candidate { entry, withheld: None, .. } = self.candidate else { return None };
+        let sign = || format!("`glossgen sign {} --as reviewer`", entry.id);
+        let error = match self.seal.state {
+            Seal::Broken => {
+                Diagnostic::error(format!("this entry has changed since it was reviewed{}", self.seal.summary()))
+                    .hint(format!("`glossgen diff {}` shows how; after a new review, run {}", entry.id, sign()))
+            }
+            Seal::BadSignature => {
+                let names: Vec<&str> = self.seal.unverified.iter().map(|name| name.as_str()).collect();
+                Diagnostic::error(format!("this entry has no valid signature of {}", names.join(" and ")))
+                    .hint(format!("it was made with another key, or for other content; the reviewer runs {}", sign()))
+            }
+            Seal::Absent | Seal::Whole | Seal::Unknown => return None,
+        };
+        Some(error.at(entry.source.span(entry.meta.seal.as_ref().map_or(0..0, |typed| typed.range.clone()))))
+    }
+}

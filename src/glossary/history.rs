@@ -1,0 +1,72 @@
+//! Finds, in git's history, an entry as it was when it was sealed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::changes::text_of;
+use crate::base::diag::Source;
+use crate::base::git;
+use crate::gate::has_sealed_text;
+use crate::source::content::Entry;
+
+pub struct Reviewable {
+    /// The commit that added the seal or, if the seal is not committed yet, the last one.
+    pub commit: String,
+    pub source: Arc<Source>,
+    /// The seal confirms that this is the text that was reviewed. An edit made between signing and committing would
+    /// otherwise pass for reviewed.
+    pub is_certain: bool,
+}
+
+pub fn find_sealed(root: &Path, entry: &Entry) -> Option<Reviewable> {
+    let seal = entry.meta.seal.as_deref()?;
+    let mut versions = versions(root, &entry.source.path);
+    if versions.is_empty() {
+        versions = self::versions(root, &path_before_move(root, seal)?);
+    }
+    let (mut first_with_seal, mut reviewed_text) = (None, None);
+    for (commit, path) in versions {
+        let bytes = git::bytes(root, &["cat-file", "blob", &format!("{commit}:./{path}")]).unwrap_or_default();
+        let route = if path == entry.source.path { entry.route.as_str() } else { path.rsplit_once('.')?.0 }.to_owned();
+        let Some(Ok(old)) = text_of(&path, &bytes).map(|source| Entry::parse(source, route.clone(), route)) else {
+            continue;
+        };
+        let has_seal = old.meta.seal.as_deref().is_some_and(|own| own.split_whitespace().eq(seal.split_whitespace()));
+        if (has_seal || reviewed_text.is_none()) && has_sealed_text(&old, seal) {
+            reviewed_text = Some(Arc::clone(&old.source));
+        }
+        if !has_seal {
+            break;
+        }
+        first_with_seal = Some((commit, old.source));
+    }
+    match (first_with_seal, reviewed_text) {
+        (Some((commit, _)), Some(source)) => Some(Reviewable { commit, source, is_certain: true }),
+        (Some((commit, source)), None) => Some(Reviewable { commit, source, is_certain: false }),
+        (None, Some(source)) => {
+            Some(Reviewable { commit: git::text(root, &["rev-parse", "HEAD"])?, source, is_certain: true })
+        }
+        (None, None) => None,
+    }
+}
+
+/// Each commit that changed a file, the newest first, with the path that the file had there, from the site's root.
+fn versions(root: &Path, path: &str) -> Vec<(String, String)> {
+    let options =
+        ["log", "--follow", "--no-show-signature", "--relative", "--name-only", "-z", "--format=%x01%H", "--", path];
+    let log = git::text(root, &options).unwrap_or_default();
+    let version = |record: &str| {
+        let (commit, path) = record.split_once('\0')?;
+        Some((commit.to_owned(), path.trim_matches(['\n', '\0']).to_owned())).filter(|(_, path)| !path.is_empty())
+    };
+    log.split('\u{1}').filter_map(version).collect()
+}
+
+/// Where the last commit has the seal, for an entry whose move is not committed yet.
+fn path_before_move(root: &Path, seal: &str) -> Option<String> {
+    let found = git::text(
+        root,
+        &["grep", "--no-full-name", "--no-color", "-l", "-z", "-F", "-e", seal, "HEAD", "--", "content"],
+    )?;
+    Some(found.split('\0').next()?.strip_prefix("HEAD:")?.to_owned())
+}
