@@ -1,21 +1,24 @@
 use std::path::PathBuf;
 
-use anstream::{print, println};
+use anstream::{eprintln, print, println};
 
 use super::runs::Runs;
 use crate::base::diag::{Diagnostic, Report, Result};
 use crate::glossary::{Glossary, Scope};
 use crate::measure::report::Summary;
-use crate::measure::{Machine, Selection};
+use crate::measure::{Machine, Selection, record_reruns};
 use crate::source::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     pub runs: Runs,
-    /// Verify the runs recorded on this GPU model [default: the model that each block quotes, or else this machine's]
+    /// Verify the runs recorded on this GPU model [default: the model that each block quotes]
     #[arg(long, value_name = "NAME")]
     gpu: Option<String>,
+    /// Also store what was seen, as a new file in measurements/reruns/
+    #[arg(long, conflicts_with = "list")]
+    record: bool,
     /// Print the selected runs, one a line, and run nothing
     #[arg(long, conflicts_with_all = ["json", "junit", "markdown"])]
     list: bool,
@@ -36,6 +39,11 @@ pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &m
         Some(selection) => selection.verify(&mut glossary, &job, diagnostics),
         None => Vec::new(),
     };
+    if args.record
+        && let Some(path) = record_reruns(&glossary, &rows).report(diagnostics).flatten()
+    {
+        eprintln!("wrote {path}");
+    }
     let summary = Summary::new(&glossary.plan, &rows, diagnostics);
     match args.list {
         true => print!("{}", summary.list()),

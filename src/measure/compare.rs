@@ -6,8 +6,9 @@ use super::fleet::Fleet;
 use super::{Job, shard};
 use crate::base::diag::{Diagnostic, Level, Result};
 use crate::evidence::records::Records;
-use crate::evidence::resolve::{self, Inputs, Panel, Verdict};
+use crate::evidence::resolve::{self, Evidence, Inputs, Panel, Verdict};
 use crate::glossary::Glossary;
+use crate::model::spec::Run;
 use crate::model::{Gpu, Metric, Record};
 
 /// What one GPU model gave.
@@ -127,11 +128,11 @@ fn compare_block(panel: &Panel, new_panel: &Panel, gpu: &Gpu) -> ComparedBlock {
     let now = new_panel.views.iter().find(|view| view.gpu == Some(gpu));
     let mut figures = Vec::new();
     for (at, row) in panel.rows.iter().enumerate() {
-        for metric in panel.show.iter().filter(|metric| resolve::unoffered(row.run, metric).is_none()) {
+        for metric in panel.show.iter().filter(|metric| row.run.spec.offers(metric)) {
             figures.push(ComparedFigure {
                 name: format!("{}.{metric}", row.name()),
-                recorded: number(recorded.records[at], metric),
-                now: number(now.and_then(|view| view.records[at]), metric),
+                recorded: number(row.run, recorded.records[at], metric),
+                now: number(row.run, now.and_then(|view| view.records[at]), metric),
                 supported: row.run.supports(gpu.compute),
             });
         }
@@ -146,7 +147,7 @@ fn compare_block(panel: &Panel, new_panel: &Panel, gpu: &Gpu) -> ComparedBlock {
     ComparedBlock { file: span.source.path.clone(), line: span.line(), recorded_gpu, figures, claims }
 }
 
-fn number(record: Option<&Record>, metric: &Metric) -> Option<Number> {
-    let readings = &record?.readings;
-    Some(Number { value: readings.get(metric)?, text: readings.print(metric)? })
+fn number(run: &Run, record: Option<&Record>, metric: &Metric) -> Option<Number> {
+    let evidence = Evidence { run, record: record? };
+    Some(Number { value: evidence.get(metric)?, text: evidence.print(metric)? })
 }

@@ -63,7 +63,7 @@ impl<'a> Fleet<'a> {
             let machine = self.machine.name();
             Diagnostic::unchecked(format!("the figures are for the {wanted}, and {machine} has the {own}")).hint(
                 format!(
-                    "use a machine with the {wanted}; here, `glossgen measure` adds records beside the others, which `glossgen verify` then verifies"
+                    "use a machine with the {wanted}; here, `glossgen measure` adds records beside the others, and `glossgen verify --gpu NAME` verifies those"
                 ),
             )
         })

@@ -2,6 +2,7 @@
 
 pub mod compare;
 mod compile;
+mod difference;
 mod drift;
 mod failure;
 mod fleet;
@@ -12,6 +13,7 @@ mod quote;
 mod record;
 pub mod remote;
 pub mod report;
+mod reruns;
 mod row;
 mod shard;
 mod survey;
@@ -21,6 +23,7 @@ pub use compile::{Compiled, Trust, compile};
 pub use machine::Machine;
 pub use process::Processes;
 pub use record::{Replace, measure, refresh};
+pub use reruns::record_reruns;
 pub use row::{Row, Status};
 pub use shard::Shard;
 pub use survey::{Need, Part, survey};

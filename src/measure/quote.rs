@@ -1,6 +1,7 @@
 //! Which runs the entries' blocks want, and on which GPU.
 
 use crate::base::diag::Result;
+use crate::base::expr::Kind;
 use crate::evidence::records::{Records, Slot};
 use crate::glossary::Glossary;
 use crate::model::Gpu;
@@ -54,4 +55,30 @@ impl Quote {
 pub fn blocks<'a>(glossary: &'a Glossary, entries: &'a [usize]) -> impl Iterator<Item = (&'a Block, Vec<usize>)> {
     let blocks = |&entry: &usize| glossary.content.entries[entry].body.blocks.iter().zip(glossary.plan.cases(entry));
     entries.iter().flat_map(blocks).map(|(block, cases)| (block, cases.iter().map(|case| case.run).collect()))
+}
+
+/// The sets of runs whose records must be comparable: those of each block, and those of each claim that names a run of
+/// another block. Each comes with the block that compares them.
+pub fn compared<'a>(glossary: &'a Glossary, entries: &'a [usize]) -> Vec<(&'a Block, Vec<usize>)> {
+    let mut sets: Vec<_> = blocks(glossary, entries).collect();
+    for &entry in entries {
+        let (all, cases) = (&glossary.content.entries[entry].body.blocks, glossary.plan.cases(entry));
+        for block in all.iter().filter(|_| all.len() > 1) {
+            for claim in &block.claims {
+                let paths = claim.expr.paths();
+                let is_named = |run: &str| {
+                    paths.iter().any(|path| matches!(&path.kind, Kind::Path { names, .. } if names[0] == run))
+                };
+                let (mut runs, mut reaches_out) = (Vec::new(), false);
+                for (other, cases) in all.iter().zip(cases) {
+                    for case in cases.iter().filter(|case| is_named(&other.runs[case.named].name)) {
+                        runs.push(case.run);
+                        reaches_out |= !std::ptr::eq(other, block);
+                    }
+                }
+                sets.extend(reaches_out.then_some((block, runs)));
+            }
+        }
+    }
+    sets
 }

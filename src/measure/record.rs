@@ -44,7 +44,7 @@ pub fn measure(glossary: &mut Glossary, job: &Job, replace: Replace, diagnostics
         diagnostics.push(warning.hint("its figures show beside those of the `gpu` that glossgen.yaml names"));
         gpus.insert(fleet.first().id(), fleet.first());
     }
-    let blocks: Vec<Vec<usize>> = quote::blocks(glossary, job.entries).map(|(_, runs)| runs).collect();
+    let blocks: Vec<Vec<usize>> = quote::compared(glossary, job.entries).into_iter().map(|(_, runs)| runs).collect();
     gpus.into_values().flat_map(|gpu| record(glossary, &fleet, gpu, &runs, &blocks, replace)).collect()
 }
 
@@ -52,7 +52,7 @@ pub fn measure(glossary: &mut Glossary, job: &Job, replace: Replace, diagnostics
 /// machine when they lack nothing. In a preview, what could not be measured is only a warning.
 pub fn refresh(glossary: &mut Glossary, job: &Job, preview: bool) -> Vec<Diagnostic> {
     let mut quoted: BTreeMap<Quote, Vec<Vec<usize>>> = BTreeMap::new();
-    for (block, runs) in quote::blocks(glossary, job.entries) {
+    for (block, runs) in quote::compared(glossary, job.entries) {
         Quote::of(glossary, block).into_iter().for_each(|quote| quoted.entry(quote).or_default().push(runs.clone()));
     }
     quoted.retain(|quote, blocks| {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::difference::Difference;
 use super::shard;
 use crate::base::diag::{Diagnostic, Level};
 use crate::evidence::records::Slot;
@@ -14,13 +15,15 @@ pub enum Status {
     Measured,
     /// It was rerun, and agrees with its record.
     Ok,
+    /// A figure that depends on the host differs from its record, and the claims on it hold.
+    ClaimsOnly,
     /// It has a fresh record, and was not rerun.
     Fresh,
     /// Its `compute` leaves this GPU out.
     Unsupported,
-    /// Its time differs from its record.
+    /// A reading that varies has moved by more than its tolerance.
     Drifted,
-    /// Its registers, opcodes or errors differ from its record.
+    /// A reading that should be exactly the same is not.
     Changed,
     /// Its record is of an earlier kernel.
     Stale,
@@ -33,6 +36,7 @@ impl Status {
         match self {
             Self::Measured => "measured",
             Self::Ok => "ok",
+            Self::ClaimsOnly => "claims only",
             Self::Fresh => "fresh",
             Self::Unsupported => "unsupported",
             Self::Drifted => "drifted",
@@ -53,13 +57,29 @@ pub struct Row {
     pub recorded: Option<Box<Record>>,
     pub now: Option<Box<Record>>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The reading that decided a verdict other than `Ok`.
+    pub moved: Option<Metric>,
+    /// How the rerun differs from a fresh record. `None` if the two were not compared.
+    pub(super) differences: Option<Vec<Difference>>,
+    /// The readings that were too high in one rerun, and too low in the other.
+    pub(super) erratic: Vec<Metric>,
 }
 
 impl Row {
     /// It is unchecked until something shows otherwise.
     pub(super) fn new(run: usize, gpu: Option<String>, slot: &Slot) -> Self {
         let recorded = if let Slot::Fresh(record) | Slot::Stale(record) = slot { Some(record.clone()) } else { None };
-        Self { run, gpu, status: Status::Unchecked, recorded, now: None, diagnostics: Vec::new() }
+        Self {
+            run,
+            gpu,
+            status: Status::Unchecked,
+            recorded,
+            now: None,
+            diagnostics: Vec::new(),
+            moved: None,
+            differences: None,
+            erratic: Vec::new(),
+        }
     }
 
     pub(super) fn job(&self) -> (usize, f64) {
@@ -76,11 +96,14 @@ impl Row {
         self.diagnostics.push(fault);
     }
 
-    /// The time now over the recorded one, less 1.
-    pub fn change(&self) -> Option<f64> {
-        Some(
-            self.now.as_ref()?.readings.get(&Metric::Time)? / self.recorded.as_ref()?.readings.get(&Metric::Time)?
-                - 1.0,
-        )
+    /// The reading that a table shows for it: the one that moved, or else its time, or else its first.
+    pub fn reading(&self) -> Option<&Metric> {
+        self.moved.as_ref().or_else(|| self.now.as_ref().or(self.recorded.as_ref())?.readings.headline())
+    }
+
+    /// A reading now over the recorded one, less 1.
+    pub fn change(&self, metric: &Metric) -> Option<f64> {
+        let ratio = self.now.as_ref()?.readings.get(metric)? / self.recorded.as_ref()?.readings.get(metric)?;
+        ratio.is_finite().then_some(ratio - 1.0)
     }
 }

@@ -7,16 +7,13 @@ use super::quote::{self, Quote};
 use super::{Job, Row, Status, drift};
 use crate::base::diag::{Diagnostic, Level, Result, count, listed};
 use crate::evidence::records::Slot;
-use crate::evidence::resolve::{self, Claimed, Inputs};
+use crate::evidence::resolve::{self, Inputs, Quoted};
 use crate::glossary::Glossary;
 use crate::model::Metric;
 
 /// The runs that one `verify` answers for, each with the GPU whose record it proves.
 pub struct Selection {
     rows: BTreeMap<Quote, Vec<Row>>,
-    claims: Vec<Claimed>,
-    /// The user named the GPU.
-    is_named: bool,
 }
 
 impl Selection {
@@ -26,27 +23,24 @@ impl Selection {
         let only = gpu.map(|typed| recorded_model(glossary, typed)).transpose()?;
         let mut targets = BTreeSet::new();
         for (block, runs) in quote::blocks(glossary, job.entries) {
-            let quoted = Quote::of(glossary, block);
-            let quote = only.as_ref().map_or(quoted.as_ref().map_err(Clone::clone), Ok)?;
-            let counts = |&run: &usize| {
-                quoted.as_ref().ok() == Some(quote) || !matches!(quote.slot(records, run), Slot::Missing)
-            };
+            let own = Quote::of(glossary, block);
+            let quote = only.as_ref().map_or(own.as_ref().map_err(Clone::clone), Ok)?;
+            let counts =
+                |&run: &usize| own.as_ref().ok() == Some(quote) || !matches!(quote.slot(records, run), Slot::Missing);
             targets.extend(runs.into_iter().filter(counts).map(|run| (run, quote.clone())));
         }
         let row = |(run, quote): (usize, Quote)| (Row::new(run, quote.name(records), quote.slot(records, run)), quote);
         let rows: Vec<(Row, Quote)> = targets.into_iter().map(row).collect();
 
         // The runs that one claim compares stay in one shard, which can then judge it on new figures alone.
-        let inputs = Inputs { config: &glossary.project.config, plan: &glossary.plan, records };
-        let candidates = glossary.candidates(job.entries);
-        let claims = resolve::claimed(inputs, candidates.iter().map(|each| (each.entry, &each.figures)));
+        let claims = quoted(glossary, job.entries, &mut Vec::new()).claims;
         let positions = |&(run, _): &(usize, Metric)| {
             rows.partition_point(|(row, _)| row.run < run)..rows.partition_point(|(row, _)| row.run <= run)
         };
         let ties: Vec<Vec<usize>> =
-            claims.iter().map(|claim| claim.figures.iter().flat_map(positions).collect()).collect();
+            claims.iter().map(|claim| claim.readings.iter().flat_map(positions).collect()).collect();
         let has = job.shard.balanced(&rows.iter().map(|(row, _)| row.job().1).collect::<Vec<_>>(), &ties);
-        let mut selection = Self { rows: BTreeMap::new(), claims, is_named: gpu.is_some() };
+        let mut selection = Self { rows: BTreeMap::new() };
         for ((row, quote), _) in rows.into_iter().zip(has).filter(|(_, has)| *has) {
             selection.rows.entry(quote).or_default().push(row);
         }
@@ -61,19 +55,6 @@ impl Selection {
     /// figures replace the records in `glossary`, and nothing on disk changes.
     pub fn verify(mut self, glossary: &mut Glossary, job: &Job, diagnostics: &mut Vec<Diagnostic>) -> Vec<Row> {
         let fleet = (!self.rows.is_empty()).then(|| Fleet::open(job));
-        if let Some(Ok(fleet)) = &fleet
-            && !self.is_named
-            && stands_in(glossary, job, fleet)
-            && let Ok(own) = Self::new(glossary, job, Some(&fleet.first().id()))
-        {
-            let quoted = listed(self.rows.keys().filter_map(|quote| quote.name(&glossary.records)));
-            let message = format!(
-                "this verifies the records of the {}; the prose quotes the {quoted}, whose records were not rerun",
-                fleet.first()
-            );
-            diagnostics.push(Diagnostic::warning(message).hint("`--gpu NAME` accepts no other model"));
-            self = own;
-        }
         for (quote, rows) in &mut self.rows {
             judge_records(glossary, quote, rows);
             let Some(fleet) = &fleet else { continue };
@@ -86,53 +67,46 @@ impl Selection {
                     continue;
                 }
             };
-            let (able, unable): (Vec<_>, Vec<_>) =
+            let (mut able, unable): (Vec<_>, Vec<_>) =
                 rows.iter_mut().partition(|row| glossary.plan.runs[row.run].supports(gpu.compute));
             for row in unable {
                 let fault = Diagnostic::unchecked(format!("the {gpu} cannot run `{}`", glossary.plan.runs[row.run]));
                 row.fail(fault.at(glossary.plan.named_at(row.run).clone()));
                 row.status = Status::Unsupported;
             }
-            drift::rerun(glossary, fleet, gpu, able);
+            drift::compare(glossary, fleet, gpu, &mut able);
         }
-        let mut rows: Vec<Row> = std::mem::take(&mut self.rows).into_values().flatten().collect();
-        diagnostics.extend(self.judge_claims(glossary, job.entries, &mut rows));
+        let mut rows = self.into_rows();
+        let rerun = suppose_new_figures(glossary, &rows);
+        let quoted = quoted(glossary, job.entries, diagnostics);
+        let judge = drift::Judge { plan: &glossary.plan, quoted: &quoted, rerun: &rerun };
+        rows.iter_mut().for_each(|row| judge.judge(row));
         rows
-    }
-
-    fn judge_claims(&self, glossary: &mut Glossary, entries: &[usize], rows: &mut [Row]) -> Vec<Diagnostic> {
-        let (mut faults, mut without_opcodes) = (Vec::new(), BTreeSet::new());
-        for row in rows {
-            let Some(mut now) = row.now.clone() else { continue };
-            if let Some(recorded) = row.recorded.as_ref().filter(|recorded| drift::lacks_opcodes(recorded, &now)) {
-                // The entry is not at fault for quoting counts that this machine cannot take.
-                now.readings.sass.clone_from(&recorded.readings.sass);
-                without_opcodes.insert(row.run);
-            }
-            glossary.records.suppose(row.run, now);
-        }
-        let is_old =
-            |(run, metric): &(usize, Metric)| matches!(metric, Metric::Sass(_)) && without_opcodes.contains(run);
-        for claim in self.claims.iter().filter(|claim| claim.figures.iter().any(is_old)) {
-            let fault =
-                Diagnostic::unchecked("this claim was not judged again, since this machine gave no opcode counts");
-            faults.push(fault.at(claim.span.clone()).hint("`glossgen doctor` says how to install nvdisasm"));
-        }
-        faults.extend(glossary.candidates(entries).into_iter().flat_map(|candidate| candidate.figures.faults));
-        faults
     }
 }
 
-/// Whether this machine has none of the quoted models, and a record of its own beside each fresh one that is quoted.
-fn stands_in(glossary: &Glossary, job: &Job, fleet: &Fleet) -> bool {
-    let (records, own) = (&glossary.records, fleet.first().id());
-    quote::blocks(glossary, job.entries).all(|(block, runs)| {
-        let Ok(quote) = Quote::of(glossary, block) else { return false };
-        let has_both = |&run: &usize| {
-            quote.slot(records, run).fresh().is_some() && !matches!(records.slot(&own, run), Slot::Missing)
-        };
-        runs.iter().all(has_both) && fleet.find(&quote, records).is_err()
-    })
+/// What the entries quote. The faults of their figures, their claims among them, go to `diagnostics`.
+fn quoted(glossary: &Glossary, entries: &[usize], diagnostics: &mut Vec<Diagnostic>) -> Quoted {
+    let inputs = Inputs { config: &glossary.project.config, plan: &glossary.plan, records: &glossary.records };
+    let candidates = glossary.candidates(entries);
+    diagnostics.extend(candidates.iter().flat_map(|each| &each.figures.faults).cloned());
+    resolve::quoted(inputs, candidates.iter().map(|each| (each.entry, &each.figures)))
+}
+
+/// Puts the new figures in place of the records, in memory. Returns the runs that have new figures.
+fn suppose_new_figures(glossary: &mut Glossary, rows: &[Row]) -> BTreeSet<usize> {
+    let mut runs = BTreeSet::new();
+    for row in rows {
+        let Some(mut now) = row.now.clone() else { continue };
+        // A reading that vanished leaves its run not checked. The entry is not at fault for quoting it.
+        if let (Some(recorded), Some(_)) = (&row.recorded, &row.differences) {
+            let new = std::mem::replace(&mut now.readings, recorded.readings.clone());
+            now.readings.extend(new);
+        }
+        glossary.records.suppose(row.run, now);
+        runs.insert(row.run);
+    }
+    runs
 }
 
 fn recorded_model(glossary: &Glossary, typed: &str) -> Result<Quote> {

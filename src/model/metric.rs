@@ -1,6 +1,8 @@
 //! The names of readings, and the one table that gives each built-in its unit, label and drift rule.
 
-use crate::base::units::{Dimension, Quantity, Style, Unit};
+use std::borrow::Cow;
+
+use crate::base::units::{Dimension, Quantity, Style, Unit, shortest_digits};
 
 /// Names a reading. The order is that of records and evidence pages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,10 +31,15 @@ pub enum Metric {
     /// Of one launch.
     Energy,
     Clock,
+    /// How far reruns are expected to be from the time. No record stores it.
+    Spread,
     /// One that the site names: a counter, a number that the code gives, or a reported figure.
     Own(Box<(String, Unit)>),
     /// How often an opcode, without its modifiers, appears in the machine code.
     Sass(String),
+    /// The noise and the spread of any reading but the time: `latency.noise`.
+    NoiseOf(Box<Metric>),
+    SpreadOf(Box<Metric>),
 }
 
 /// How `verify` compares a reading with its record.
@@ -80,7 +87,7 @@ static BUILT_INS: &[BuiltIn] = &[
     row(Metric::Registers, "registers", "Registers", Unit::PLAIN, Drift::Exact),
     row(Metric::SharedMemory, "shared_memory", "Shared memory", BYTES, Drift::Exact),
     row(Metric::LocalMemory, "local_memory", "Local memory", BYTES, Drift::Exact),
-    row(Metric::Occupancy, "occupancy", "Occupancy", Unit::SHARE, Drift::Exact),
+    row(Metric::Occupancy, "occupancy", "Theoretical occupancy", Unit::SHARE, Drift::Exact),
     row(Metric::MaxError, "max_error", "Max error", Unit::PLAIN, Drift::Output),
     row(Metric::RmsError, "rms_error", "RMS error", Unit::PLAIN, Drift::Output),
     row(Metric::Gate, "gate", "Of tolerance", Unit::SHARE, Drift::Output),
@@ -95,6 +102,7 @@ static BUILT_INS: &[BuiltIn] = &[
     row(Metric::Power, "power", "Power", Unit::of(Dimension::POWER), Drift::Share(0.2)),
     row(Metric::Energy, "energy", "Energy per launch", Unit::of(Dimension::ENERGY), Drift::Share(0.2)),
     row(Metric::Clock, "clock", "Sustained clock", Unit::of(Dimension::FREQUENCY), Drift::Share(0.1)),
+    row(Metric::Spread, "spread", "Spread", Unit::SHARE, Drift::NotCompared),
 ];
 
 impl Metric {
@@ -112,24 +120,41 @@ impl Metric {
 
     /// The metric of a reading with this name and unit: a built-in if both are that built-in's.
     pub fn of(name: &str, unit: Unit) -> Self {
-        let is_same = |row: &&BuiltIn| row.name.eq_ignore_ascii_case(name) && row.unit.dimension == unit.dimension;
+        let is_same = |row: &&BuiltIn| {
+            row.name.eq_ignore_ascii_case(name)
+                && row.unit.dimension == unit.dimension
+                && row.drift != Drift::NotCompared
+        };
         match BUILT_INS.iter().find(is_same) {
             Some(row) => row.metric.clone(),
             None => Self::Own(Box::new((name.to_owned(), unit))),
         }
     }
 
-    /// The built-ins, but for the opcode counts.
-    pub fn all() -> impl Iterator<Item = Self> {
-        BUILT_INS.iter().map(|row| row.metric.clone())
+    /// Reads a name where the site has these readings of its own, which win over built-ins: `latency`, `power.spread`.
+    pub fn among<'a>(name: &str, own: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
+        if let Some(found) = own.clone().find(|metric| matches!(metric, Self::Own(own) if own.0 == name)) {
+            return Some(found.clone());
+        }
+        let interval = |name: &str| Self::named(name).filter(|found| matches!(found, Self::Noise | Self::Spread));
+        let Some((reading, interval)) = name.split_once('.').and_then(|(first, last)| Some((first, interval(last)?)))
+        else {
+            return Self::named(name);
+        };
+        let reading = Self::among(reading, own).filter(|reading| reading.drift() != Drift::NotCompared)?;
+        Some(match (reading, interval) {
+            (Self::Time, interval) => interval,
+            (reading, Self::Noise) => Self::NoiseOf(reading.into()),
+            (reading, _) => Self::SpreadOf(reading.into()),
+        })
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
         BUILT_INS.iter().map(|row| row.name)
     }
 
-    /// Whether the first release had it. Only those names win over a parameter's.
-    pub fn hides_parameter(&self) -> bool {
+    /// A later built-in gives way to a parameter of the same name, so that `run.name` keeps its meaning.
+    pub fn is_from_first_release(&self) -> bool {
         *self <= Self::Deterministic || matches!(self, Self::Sass(_))
     }
 
@@ -138,11 +163,13 @@ impl Metric {
     }
 
     /// Its column heading.
-    pub fn label(&self) -> &str {
+    pub fn label(&self) -> Cow<'_, str> {
         match self {
-            Self::Own(own) => &own.0,
-            Self::Sass(opcode) => opcode,
-            _ => self.row().label,
+            Self::Own(own) => own.0.replace('_', " ").into(),
+            Self::Sass(opcode) => opcode.into(),
+            Self::NoiseOf(reading) => format!("{}, noise", reading.label()).into(),
+            Self::SpreadOf(reading) => format!("{}, spread", reading.label()).into(),
+            _ => self.row().label.into(),
         }
     }
 
@@ -150,6 +177,7 @@ impl Metric {
         match self {
             Self::Own(own) => own.1,
             Self::Sass(_) => Unit::PLAIN,
+            Self::NoiseOf(_) | Self::SpreadOf(_) => Unit::SHARE,
             _ => self.row().unit,
         }
     }
@@ -158,6 +186,7 @@ impl Metric {
         match self {
             Self::Own(_) => Drift::Share(0.0),
             Self::Sass(_) => Drift::Exact,
+            Self::NoiseOf(_) | Self::SpreadOf(_) => Drift::NotCompared,
             _ => self.row().drift,
         }
     }
@@ -171,9 +200,24 @@ impl Metric {
         self.unit().is_share
     }
 
+    /// The time that a rate comes from; for any other reading, that reading.
+    pub fn source(&self) -> &Self {
+        if let Drift::Rate(time) = self.drift() { time } else { self }
+    }
+
     /// Whether it comes from the time, and so shares its noise.
     pub fn is_timed(&self) -> bool {
-        *self == Self::Time || self.drift() == BY_TIME
+        *self.source() == Self::Time
+    }
+
+    /// Whether it is a noise or a spread.
+    pub fn is_interval(&self) -> bool {
+        self.drift() == Drift::NotCompared
+    }
+
+    /// Whether it may have an interval which is not the time's.
+    pub fn has_own_interval(&self) -> bool {
+        !self.is_from_first_release() && !self.is_interval()
     }
 
     /// Whether it divides declared work by a time.
@@ -183,14 +227,14 @@ impl Metric {
 
     /// A value of this metric as a table shows it, given the relative half-width of its interval.
     pub fn print(&self, value: f64, noise: f64) -> String {
-        let style = match self {
+        let digits = match self {
             Self::Deterministic => return if value == 0.0 { "no" } else { "yes" }.to_owned(),
-            Self::Noise => Style { digits: 2, ..Style::EXACT },
-            Self::Value => Style { digits: 17, ..Style::EXACT },
-            _ if self.is_timed() || noise > 0.0 => Style::for_noise(noise),
-            _ => Style::EXACT,
+            Self::Value => shortest_digits(value),
+            _ if self.is_interval() => 2,
+            _ if self.is_timed() || noise > 0.0 => return self.unit().print_within(value, noise),
+            _ => Style::EXACT.digits,
         };
-        Quantity::new(value, self.dimension()).print(Style { percent: self.is_share(), ..style })
+        Quantity::new(value, self.dimension()).print(Style { digits, exact: true, percent: self.is_share() })
     }
 }
 
@@ -199,6 +243,8 @@ impl std::fmt::Display for Metric {
         match self {
             Self::Own(own) => f.write_str(&own.0),
             Self::Sass(opcode) => write!(f, "sass.{opcode}"),
+            Self::NoiseOf(reading) => write!(f, "{reading}.noise"),
+            Self::SpreadOf(reading) => write!(f, "{reading}.spread"),
             _ => f.write_str(self.row().name),
         }
     }

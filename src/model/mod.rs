@@ -5,11 +5,13 @@ pub mod fingerprint;
 mod gpu;
 mod layout;
 mod metric;
+mod offered;
 mod opcodes;
 pub mod outcome;
 mod param;
 mod readings;
 mod record;
+mod rerun;
 pub mod shapes;
 pub mod spec;
 
@@ -18,8 +20,9 @@ pub use layout::Layout;
 pub use metric::{Drift, Metric};
 pub use opcodes::opcodes;
 pub use param::{Param, Params};
-pub use readings::{Flat, Reading, Readings};
+pub use readings::{Reading, Readings};
 pub use record::*;
+pub use rerun::{Rerun, RerunResult};
 
 /// Lower-case letters and digits, with one `-` in place of each stretch of anything else.
 pub fn slug(text: &str) -> String {

@@ -91,7 +91,10 @@ impl Readings {
         match (metric, self.entry(metric)) {
             (_, Some(entry)) => Some(entry.value),
             (Metric::Noise, _) => Some(self.entry(&Metric::Time)?.noise),
-            (Metric::Intensity, _) => Some(self.get(&Metric::Flops)? / self.get(&Metric::Bandwidth)?),
+            (Metric::NoiseOf(reading), _) => self.get(reading).map(|_| self.noise(reading)),
+            (Metric::Intensity, _) => {
+                Some(self.get(&Metric::Flops)? / self.get(&Metric::Bandwidth)?).filter(|ratio| ratio.is_finite())
+            }
             (Metric::Sass(opcode), _) => Some(self.sass.as_ref()?.get(opcode).copied().unwrap_or(0).into()),
             _ => None,
         }
@@ -177,32 +180,6 @@ impl<'de> serde::de::Visitor<'de> for Readings {
         }
         self.all.shrink_to_fit();
         Ok(self)
-    }
-}
-
-/// Readings as values.json and `--json` give them: one bare number for each name.
-pub struct Flat<'a>(pub &'a Readings);
-
-impl Serialize for Flat<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        for Entry { metric, value, noise } in &self.0.all {
-            let name = format_args!("{metric}");
-            match metric {
-                Metric::Deterministic => map.serialize_entry(&name, &(*value != 0.0))?,
-                Metric::Registers | Metric::SharedMemory | Metric::LocalMemory | Metric::Overflows => {
-                    map.serialize_entry(&name, &(*value as u64))?
-                }
-                _ => map.serialize_entry(&name, value)?,
-            }
-            if *metric == Metric::Time {
-                map.serialize_entry("noise", noise)?;
-            }
-        }
-        if let Some(counts) = &self.0.sass {
-            map.serialize_entry("sass", counts)?;
-        }
-        map.end()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Gpu, Params, Readings};
+use super::{Gpu, Params, Readings, Rerun};
 
 /// All numbers are finite, and in SI base units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +50,8 @@ pub struct History {
     /// The format and the checksum of its file.
     pub format: u32,
     pub checksum: String,
+    /// From the earliest to the latest.
+    pub reruns: Vec<Rerun>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,6 +12,7 @@ pub mod math;
 mod outline;
 mod panel;
 mod prose;
+mod reproduction;
 mod runs;
 mod search;
 mod terms;

@@ -1,13 +1,16 @@
 //! A Measured panel: for each GPU a chart, a table and the claims; and apart from them, what was only reported.
 
+use std::borrow::Cow;
+
 use chrono::NaiveDate;
 use serde::Serialize;
 use tera::context;
 
 use super::chart::{self, Chart};
+use super::reproduction::Reproduction;
 use super::{Site, runs, text};
 use crate::base::diag::Result;
-use crate::evidence::resolve::{self, Verdict};
+use crate::evidence::resolve::{self, Evidence, Note, Verdict};
 use crate::gate::Page;
 use crate::model::{Metric, Record};
 use crate::source::content::{Date, Reported};
@@ -21,7 +24,7 @@ struct Panel<'a> {
     gpu: &'a str,
     /// The swept parameters.
     axes: Vec<&'a str>,
-    columns: Vec<&'a str>,
+    columns: Vec<Cow<'a, str>>,
     views: Vec<View<'a>>,
     reported: Option<ReportedTable<'a>>,
 }
@@ -37,6 +40,11 @@ struct View<'a> {
     captured: Vec<NaiveDate>,
     any_apparent: bool,
     any_unchecked: bool,
+    /// Whether some row has a note.
+    any_noted: bool,
+    /// The notes of all rows, each once, and those on the tolerance.
+    notes: Vec<Note>,
+    reproduction: Reproduction,
 }
 
 #[derive(Serialize)]
@@ -53,6 +61,8 @@ struct Row<'a> {
     unsupported: bool,
     apparent: bool,
     unchecked: bool,
+    measured: bool,
+    notes: Vec<Note>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +73,7 @@ struct Claim<'a> {
 
 #[derive(Serialize)]
 struct ReportedTable<'a> {
-    columns: Vec<&'a str>,
+    columns: Vec<Cow<'a, str>>,
     rows: Vec<ReportedRow<'a>>,
 }
 
@@ -83,7 +93,10 @@ pub fn render(site: &Site, page: &Page, index: usize, root: &str) -> Result<Stri
     let panel = &page.figures.panels[index];
     let (block, gpu, columns) = (panel.block, panel.gpu_name(), columns(panel));
     let views = panel.views.iter().filter(|view| !view.records.is_empty() || !view.verdicts.is_empty()).map(|view| {
-        let rows = rows(site, panel, view, &columns, root);
+        let mut rows = rows(site, panel, view, &columns, root);
+        let notes = text::distinct(rows.iter().flat_map(|row| &row.notes).cloned());
+        // The tolerance is the whole block's.
+        rows.iter_mut().for_each(|row| row.notes.retain(|note| !matches!(note, Note::Tolerance(_))));
         let records = view.records.iter().flatten().copied();
         let claims = block.claims.iter().zip(&view.verdicts);
         View {
@@ -91,7 +104,10 @@ pub fn render(site: &Site, page: &Page, index: usize, root: &str) -> Result<Stri
             charts: chart::of_panel(panel, view),
             claims: claims.map(|(claim, verdict)| Claim { text: &claim.text, verdict: *verdict }).collect(),
             tools: tools(records.clone()),
-            captured: text::days(records),
+            captured: text::days(records.clone()),
+            reproduction: Reproduction::of(records),
+            any_noted: rows.iter().any(|row| !row.notes.is_empty()),
+            notes,
             any_apparent: rows.iter().any(|row| row.apparent),
             any_unchecked: rows.iter().any(|row| row.unchecked),
             rows,
@@ -123,36 +139,54 @@ fn rows<'a>(
             let swept = row.point.iter().find(|(name, _)| *name == axis).map(|(_, value)| *value);
             swept.or(row.run.params.get(axis)).map(text::param)
         };
+        let evidence = record.map(|record| Evidence { run: row.run, record });
         Row {
             label: runs::label(row),
             name: &row.named.name,
             url: site.runs.url(root, row.run, *record),
             span,
             point: panel.block.sweep.iter().map(|(axis, _)| on_axis(axis).unwrap_or_default()).collect(),
-            cells: record.iter().flat_map(|record| columns.iter().map(|metric| cell(record, metric))).collect(),
+            cells: evidence.iter().flat_map(|own| columns.iter().map(|metric| cell(*own, metric))).collect(),
             unsupported: view.gpu.is_some_and(|gpu| !row.run.supports(gpu.compute)),
             apparent: row.run.spec.work.apparent,
-            unchecked: row.run.spec.checks.is_empty(),
+            unchecked: runs::is_unchecked(row.run),
+            measured: record.is_some(),
+            notes: evidence.map_or(Vec::new(), |own| notes(own, panel)),
         }
     };
     panel.rows.iter().zip(&view.records).zip(spans).map(row).collect()
 }
 
-/// Those that the author chose, with the noise after the first that it bears on.
+/// Those that the author chose, with the spread after the first that it bears on.
 fn columns<'a>(panel: &'a resolve::Panel) -> Vec<&'a Metric> {
-    let offered = |metric: &&Metric| panel.rows.iter().any(|row| resolve::unoffered(row.run, metric).is_none());
+    let offered = |metric: &&Metric| panel.rows.iter().any(|row| row.run.spec.offers(metric));
     let mut columns: Vec<&Metric> = panel.show.iter().filter(offered).collect();
     if let Some(timed) = columns.iter().position(|metric| metric.is_timed())
-        && !columns.contains(&&Metric::Noise)
+        && !columns.contains(&&Metric::Spread)
     {
-        columns.insert(timed + 1, &Metric::Noise);
+        columns.insert(timed + 1, &Metric::Spread);
     }
     columns
 }
 
-/// A figure as tables show it.
-pub fn cell(record: &Record, metric: &Metric) -> Option<String> {
-    record.readings.print(metric).map(|text| if *metric == Metric::Noise { format!("±{text}") } else { text })
+fn notes(evidence: Evidence, panel: &resolve::Panel) -> Vec<Note> {
+    let mut notes = Vec::from_iter(evidence.run.spec.is_command().then_some(Note::Command));
+    panel.show.iter().for_each(|metric| evidence.add_notes(metric, panel.tolerance, &mut notes));
+    // The column's heading says it.
+    notes.retain(|note| *note != Note::Theoretical);
+    notes
+}
+
+/// A figure as tables show it. The time's spread has a column of its own, and any other follows its figure.
+pub fn cell(evidence: Evidence, metric: &Metric) -> Option<String> {
+    let text = evidence.print(metric)?;
+    if metric.is_interval() {
+        return Some(format!("±{text}"));
+    }
+    match metric.has_own_interval().then(|| evidence.spread(metric)) {
+        Some(spread) if spread > 0.0 => Some(format!("{text} ±{}", Metric::Spread.print(spread, 0.0))),
+        _ => Some(text),
+    }
 }
 
 pub fn tools<'a>(records: impl Iterator<Item = &'a Record>) -> Vec<String> {

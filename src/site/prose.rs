@@ -130,7 +130,8 @@ impl<'a> Prose<'a> {
             formula => &self.page.entry.body.values[index].text,
             basis => &value.basis,
             in_link => &in_link,
-            apparent => &text::is_apparent(self.page, index),
+            apparent => &value.apparent,
+            notes => &value.notes,
             gpu => &(!gpus.is_empty()).then(|| gpus.join(", ")),
             runs => &value.evidence.iter().map(quoted).collect::<Vec<_>>(),
         };

@@ -78,6 +78,11 @@ impl<'a> Runs<'a> {
     }
 }
 
+/// Whether nothing shows that a run's code did its work. A command is checked by its output.
+pub fn is_unchecked(run: &Run) -> bool {
+    run.spec.checks.is_empty() && !run.spec.is_command()
+}
+
 /// What the author calls a row's run.
 pub fn label<'a>(row: &Row<'a>) -> &'a str {
     row.named.label.as_deref().unwrap_or(&row.named.name)

@@ -2,11 +2,10 @@
 
 use chrono::NaiveDate;
 
-use crate::base::expr::{Expr, Kind};
 use crate::base::units::Quantity;
 use crate::evidence::resolve::Basis;
 use crate::gate::Page;
-use crate::model::{Metric, Param, Record};
+use crate::model::{Param, Record};
 use crate::source::content::Phrase;
 
 pub const APPARENT: &str = "\u{a0}(apparent)";
@@ -23,27 +22,14 @@ pub fn plain(phrases: &[Phrase], page: &Page) -> String {
                 line.push_str(&value.text);
                 if value.basis == Basis::Reported {
                     line.push_str(REPORTED);
-                } else if is_apparent(page, *index) {
+                } else if value.apparent {
                     line.push_str(APPARENT);
                 }
+                line.extend(value.notes.iter().map(|note| format!("\u{a0}({})", note.tag().replace(' ', "\u{a0}"))));
             }
         }
     }
     line
-}
-
-/// Whether one of a page's values rests on an apparent rate.
-pub fn is_apparent(page: &Page, index: usize) -> bool {
-    fn names_rate(expr: &Expr) -> bool {
-        match &expr.kind {
-            Kind::Path { names, .. } => {
-                names.last().and_then(|name| Metric::named(name)).is_some_and(|metric| metric.is_rate())
-            }
-            _ => expr.children().iter().any(names_rate),
-        }
-    }
-    page.figures.values[index].evidence.iter().any(|evidence| evidence.run.spec.work.apparent)
-        && names_rate(&page.entry.body.values[index].expr)
 }
 
 /// Appends text that is safe between tags and in a quoted attribute.

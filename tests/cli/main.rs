@@ -17,6 +17,7 @@ mod properties;
 mod readings;
 mod record_formats;
 mod records;
+mod reruns;
 mod saved_files;
 mod scaffold;
 mod scripted;

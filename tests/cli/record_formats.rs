@@ -1,7 +1,7 @@
 //! Stored records of each format open whole.
 
 use glossgen::glossary::{Glossary, Scope};
-use glossgen::model::{Flat, Record};
+use glossgen::model::{Metric, Record};
 use glossgen::source::project::Project;
 use serde_json::{Value, json};
 
@@ -18,7 +18,18 @@ fn as_format_1(record: &Record) -> Value {
     if !libraries.is_empty() {
         json["toolchain"]["libraries"] = json!(libraries);
     }
-    json["metrics"] = json!(Flat(&record.readings));
+    json["metrics"] = json!({});
+    for metric in record.readings.metrics().chain([&Metric::Noise]) {
+        let value = record.readings.get(metric).unwrap();
+        json["metrics"][metric.to_string()] = match metric {
+            Metric::Deterministic => json!(value == 1.0),
+            Metric::Registers | Metric::SharedMemory | Metric::LocalMemory | Metric::Overflows => json!(value as u64),
+            _ => json!(value),
+        };
+    }
+    if let Some(counts) = &record.readings.sass {
+        json["metrics"]["sass"] = json!(counts);
+    }
     json["limits"] = json!(record.limits);
     json["format"] = record.history.format.into();
     json["checksum"] = record.history.checksum.clone().into();

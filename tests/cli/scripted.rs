@@ -72,12 +72,24 @@ impl<'a> Scripted<'a> {
         self.verify_as(site, None, |summary| summary.text())
     }
 
+    /// `verify --record`
+    pub fn verify_and_record(&self, site: &Site) -> Said {
+        self.verify_with(site, None, true, |summary| summary.text())
+    }
+
     pub fn verify_as(&self, site: &Site, gpu: Option<&str>, print: impl Fn(&Summary) -> String) -> Said {
+        self.verify_with(site, gpu, false, print)
+    }
+
+    fn verify_with(&self, site: &Site, gpu: Option<&str>, record: bool, print: impl Fn(&Summary) -> String) -> Said {
         let (mut glossary, mut diagnostics) = (site.glossary(), Vec::new());
         let entries = glossary.used.clone();
         let job = self.job(&entries);
         let selection = Selection::new(&glossary, &job, gpu).report(&mut diagnostics);
         let rows = selection.map_or(Vec::new(), |selection| selection.verify(&mut glossary, &job, &mut diagnostics));
+        if record {
+            measure::record_reruns(&glossary, &rows).unwrap();
+        }
         said(print(&Summary::new(&glossary.plan, &rows, &mut diagnostics)), &diagnostics)
     }
 

@@ -63,6 +63,7 @@ pub fn record(run: &Run, gpu: &Gpu) -> Record {
         readings.set(metric, value);
     }
     readings.sass = Some(BTreeMap::from([("FFMA".into(), 1), ("LDG".into(), 2)]));
+    add_requested_readings(run, &mut readings);
     Record {
         kernel: run.kernel.clone(),
         params: run.params.clone(),
@@ -88,6 +89,34 @@ pub fn record(run: &Run, gpu: &Gpu) -> Record {
         timing_seconds: 0.01,
         cost_seconds: 0.1,
         history: History::default(),
+    }
+}
+
+/// Each reading that the configuration names is 400 in base units, or 40%. Only the counters have no noise.
+fn add_requested_readings(run: &Run, readings: &mut Readings) {
+    let (spec, time) = (&run.spec, readings.get(&Metric::Time).unwrap());
+    for metric in spec.named_readings().into_iter().filter(|metric| *metric != Metric::Time) {
+        let is_counter = spec.counters.iter().any(|counter| counter.name == metric.to_string());
+        let value = if metric.is_share() { 0.4 } else { 400.0 };
+        readings.set_with_noise(metric, value, if is_counter { 0.0 } else { 0.005 });
+    }
+    for (metric, value) in [
+        (Metric::WallTime, time + 1e-5),
+        (Metric::SustainedTime, 1.25 * time),
+        (Metric::SustainedFlops, spec.work.flops.unwrap_or(0.0) / (1.25 * time)),
+        (Metric::Power, 700.0),
+        (Metric::Energy, 700.0 * 1.25 * time),
+        (Metric::Clock, 1.32e9),
+    ] {
+        if spec.offers(&metric) {
+            readings.set_with_noise(metric, value, 0.005);
+        }
+    }
+    if spec.is_command() {
+        readings.sass = None;
+        for metric in readings.clone().metrics().filter(|metric| !spec.offers(metric)) {
+            readings.remove(metric);
+        }
     }
 }
 

@@ -100,8 +100,9 @@ fn claims_are_judged_on_the_new_figures() {
 #[test]
 fn a_claim_on_opcodes_is_not_checked_without_a_disassembler() {
     let blind = || Scripted::new().changing(|record, _| record.readings.sass = None);
-    blind().verify(pair("show: sass.FFMA").recorded()).status(0).says("opcode counts were not compared");
-    blind().verify(pair("claims: fp32.sass.FFMA == 1").recorded()).status(3).says("not judged again");
+    for more in ["show: sass.FFMA", "claims: fp32.sass.FFMA == 1"] {
+        blind().verify(pair(more).recorded()).status(3).says("opcode counts were not compared").says("2 not checked");
+    }
 }
 
 #[test]
@@ -122,7 +123,7 @@ fn a_stale_record_fails_whatever_the_time_and_also_without_a_gpu() {
 }
 
 #[test]
-fn another_gpu_verifies_only_its_own_records_and_says_so() {
+fn another_gpu_verifies_its_own_records_only_when_asked() {
     let (site, other) = (pair(""), Scripted::with(&["Other Card"]));
     site.file("glossgen.yaml", "gpu: Test GPU").recorded();
     other.verify(&site).status(3).says("the figures are for the Test GPU, and this machine has the Other Card");
@@ -131,11 +132,7 @@ fn another_gpu_verifies_only_its_own_records_and_says_so() {
     assert!(other.ran().is_empty());
     other.measure(&site);
     on_other().status(0).says("2 runs on Other Card: 2 ok");
-    other
-        .verify(&site)
-        .status(0)
-        .says("2 runs on Other Card: 2 ok")
-        .says("the prose quotes the Test GPU, whose records were not rerun");
+    other.verify(&site).status(3).says("2 not checked").says("verify --gpu");
     other.verify_as(&site, Some("Test GPU"), |summary| summary.text()).status(3);
     site.edit("kernels/axpy.cu", "2 * x[i]", "x[i] * 2");
     other.measure(&site);

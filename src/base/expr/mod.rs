@@ -112,6 +112,15 @@ impl Expr {
         }
     }
 
+    /// The names in it, without those inside their brackets.
+    pub fn paths(&self) -> Vec<&Expr> {
+        if let Kind::Path { .. } = self.kind {
+            vec![self]
+        } else {
+            self.children().iter().flat_map(Self::paths).collect()
+        }
+    }
+
     /// Puts numbers in place of the names in `scope` and of the constants, and works out all that is then known.
     pub fn bind(&self, scope: &[(&str, Binding)]) -> Result<Expr, Error> {
         let fail = |message: String| Err(Error::new(message, &self.range));

@@ -65,6 +65,11 @@ impl Dimension {
         Self { open: number_of(OpenUnits::from([(unit.to_owned(), 1)])), ..Self::NONE }
     }
 
+    /// Whether all its units are open ones, as for a count of sectors.
+    pub fn is_only_open(self) -> bool {
+        self.powers == Self::NONE.powers && self.open != 0
+    }
+
     fn open_units(self) -> OpenUnits {
         match self.open as usize {
             0 => OpenUnits::new(),

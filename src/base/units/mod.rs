@@ -87,18 +87,44 @@ impl Unit {
     /// Reads any unit, and gives its size in base units too. One that glossgen does not know is its own base unit.
     pub fn typed(text: &str) -> (Self, f64) {
         let text = text.trim();
-        match (text, unit_at(text)) {
+        let known = |name: &str| unit_at(name).filter(|(_, length)| *length == name.len()).map(|(unit, _)| unit);
+        if let Some(unit) = known(text) {
+            return (Self::of(unit.dimension), unit.value);
+        }
+        if let Some(per) = text.strip_prefix('/').and_then(known) {
+            return (Self::of(Dimension::NONE.times(per.dimension, -1)), per.value.recip());
+        }
+        let is_open_word = |word: &&str| word.chars().all(char::is_alphabetic) && known(word).is_none();
+        match (text, text.strip_suffix("/s").filter(is_open_word)) {
             ("", _) => (Self::PLAIN, 1.0),
             ("%", _) => (Self::SHARE, 0.01),
             ("share", _) => (Self::SHARE, 1.0),
-            (_, Some((known, length))) if length == text.len() => (Self::of(known.dimension), known.value),
-            _ => match text.strip_suffix("/s").filter(|counted| counted.chars().all(char::is_alphabetic)) {
-                Some(counted) if !counted.is_empty() && unit_at(counted).is_none() => {
-                    (Self::of(Dimension::open(counted).times(Dimension::TIME, -1)), 1.0)
-                }
-                _ => (Self::of(Dimension::open(text)), 1.0),
-            },
+            (_, Some(counted)) => (Self::of(Dimension::open(counted).times(Dimension::TIME, -1)), 1.0),
+            (_, None) => (Self::of(Dimension::open(text)), 1.0),
         }
+    }
+
+    /// A value down to the place of its interval's first digit, given the interval's relative half-width: 10.495 ms
+    /// ±1.3% is `10.5 ms`. Three digits are the most, since GPUs of one model differ by more than the fourth.
+    pub fn print_within(self, value: f64, spread: f64) -> String {
+        let quantity = Quantity::new(value, self.dimension);
+        let shown = value.abs() / if self.is_share { 0.01 } else { quantity.fitting_unit().1 };
+        let place = |number: f64| (number.log10() + 1e-9).floor();
+        let digits = if spread > 0.0 && shown > 0.0 { place(shown) - place(shown * spread) + 1.0 } else { 3.0 };
+        quantity.print(Style { digits: digits.clamp(1.0, 3.0) as usize, exact: false, percent: self.is_share })
+    }
+
+    /// The least and the greatest of some values, as in `1.2 to 2.4 ms`; or one value, if rounding hides the difference.
+    pub fn print_range(self, values: impl Iterator<Item = f64>, digits: usize) -> String {
+        let ends =
+            values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| [low.min(value), high.max(value)]);
+        let style = Style { digits, exact: false, percent: self.is_share };
+        let [low, high] = ends.map(|end| Quantity::new(end, self.dimension).print(style));
+        if low == high {
+            return low;
+        }
+        let unit = format!("\u{a0}{}", Quantity::new(ends[1], self.dimension).fitting_unit().0);
+        format!("{}\u{a0}to\u{a0}{high}", low.strip_suffix(&unit).unwrap_or(&low))
     }
 
     /// As files name it. [`Unit::typed`] reads it back.
@@ -120,6 +146,11 @@ pub fn scaled(value: f64, scale: f64) -> f64 {
     }
 }
 
+/// The fewest significant digits that tell a number from all others of its type.
+pub fn shortest_digits(number: impl std::fmt::LowerExp) -> usize {
+    format!("{number:e}").chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).count()
+}
+
 /// A number in SI base units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quantity {
@@ -139,19 +170,6 @@ pub struct Style {
 
 impl Style {
     pub const EXACT: Self = Self { digits: 3, exact: true, percent: false };
-
-    /// No more digits than a relative uncertainty supports. Three is the most, since GPUs of one model differ by more
-    /// than the fourth.
-    pub fn for_noise(noise: f64) -> Self {
-        let digits = if noise <= 0.01 {
-            3
-        } else if noise <= 0.2 {
-            2
-        } else {
-            1
-        };
-        Self { digits, exact: false, percent: false }
-    }
 }
 
 impl Quantity {

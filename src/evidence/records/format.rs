@@ -13,10 +13,10 @@ use crate::model::spec::Spec;
 pub const FORMAT: u32 = 2;
 
 #[derive(Serialize)]
-struct File<'a, T> {
+struct File<'a> {
     format: u32,
     #[serde(flatten)]
-    contents: &'a T,
+    record: &'a Record,
 }
 
 /// The text of a record's file.
@@ -24,10 +24,15 @@ pub fn encode(record: &Record) -> String {
     encode_file(record).0
 }
 
-/// The text of a file with these contents, and its checksum.
-pub fn encode_file(contents: &impl Serialize) -> (String, String) {
-    let json = serde_json::to_string_pretty(&File { format: FORMAT, contents }).expect("a record is valid JSON");
-    let covered = format!("{},\n  ", json.strip_suffix('}').unwrap_or(&json).trim_end());
+/// The same, and its checksum.
+pub fn encode_file(record: &Record) -> (String, String) {
+    let json = serde_json::to_string_pretty(&File { format: FORMAT, record }).expect("a record is valid JSON");
+    end_with_checksum(json.strip_suffix('}').unwrap_or(&json).trim_end())
+}
+
+/// Completes the text of a JSON object, and gives the checksum too.
+pub fn end_with_checksum(start: &str) -> (String, String) {
+    let covered = format!("{start},\n  ");
     let checksum = checksum(&covered);
     (format!("{covered}\"checksum\": \"{checksum}\"\n}}\n"), checksum)
 }

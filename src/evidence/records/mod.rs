@@ -1,17 +1,19 @@
-//! measurements/: one folder for each GPU model, and in it one file for each run. No other code touches it.
+//! measurements/: one folder for each GPU model, and in it one file for each run; and the recorded reruns.
+//! No other code touches it.
 
 mod format;
 mod format_1;
+mod reruns;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use crate::base::diag::{Diagnostic, Result, Source, listed};
+use crate::base::diag::{Diagnostic, Report, Result, Source, listed};
 use crate::base::paths::folder_of;
 use crate::model::spec::Run;
-use crate::model::{Gpu, History, Record, slug};
+use crate::model::{Gpu, History, Record, Rerun, slug};
 use crate::source::project::{Project, write_atomically};
 
 pub use format::encode;
@@ -58,6 +60,8 @@ pub struct Records {
     /// Sorted by id.
     pub models: Vec<Model>,
     runs: usize,
+    /// The paths of the sound files of reruns.
+    rerun_files: Vec<String>,
 }
 
 /// Where a run's record lies, from the site's root.
@@ -86,6 +90,7 @@ impl Records {
             .filter_map(|path| path[FOLDER.len() + 1..].split_once('/'))
             .filter(|(_, name)| name.ends_with(".json") && !name.contains('/'))
             .collect();
+        let (rerun_files, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.0 == reruns::SUBFOLDER);
         let model = |files: &[(&str, &str)]| {
             let id = files[0].0.to_owned();
             let files: HashSet<String> = files.iter().map(|(_, name)| (*name).to_owned()).collect();
@@ -98,12 +103,66 @@ impl Records {
         };
         let mut models: Vec<Model> = files.chunk_by(|a, b| a.0 == b.0).map(model).collect();
         models.sort_by(|a, b| a.id.cmp(&b.id));
-        Self { root: project.root.clone(), models, runs: runs.len() }
+        let mut records = Self { root: project.root.clone(), models, runs: runs.len(), rerun_files: Vec::new() };
+        if !rerun_files.is_empty() {
+            let paths = rerun_files.iter().map(|(folder, name)| format!("{FOLDER}/{folder}/{name}")).collect();
+            records.load_reruns(paths, diagnostics);
+        }
+        records
+    }
+
+    /// Gives each record the reruns that were compared with it.
+    fn load_reruns(&mut self, paths: Vec<String>, diagnostics: &mut Vec<Diagnostic>) {
+        let files: Vec<_> = paths.into_par_iter().map(|path| (reruns::read(&self.root, &path), path)).collect();
+        let mut by_record: HashMap<String, Vec<Rerun>> = HashMap::new();
+        for (read, path) in files {
+            let Some(reruns) = read.report(diagnostics) else { continue };
+            for rerun in reruns {
+                by_record
+                    .entry(rerun.record.clone())
+                    .or_default()
+                    .push(Rerun { file: self.rerun_files.len(), ..rerun });
+            }
+            self.rerun_files.push(path);
+        }
+        for slot in self.models.iter_mut().flat_map(|model| &mut model.slots) {
+            if let Slot::Fresh(record) | Slot::Stale(record) = slot {
+                record.history.reruns = by_record.remove(&record.history.checksum).unwrap_or_default();
+                record.history.reruns.sort_by_key(|rerun| rerun.date);
+            }
+        }
+    }
+
+    /// Where a stored rerun lies, from the site's root.
+    pub fn rerun_path(&self, rerun: &Rerun) -> &str {
+        &self.rerun_files[rerun.file]
+    }
+
+    /// Writes at least one rerun to a new file, and returns its path.
+    pub fn save_reruns(&self, reruns: &[Rerun]) -> Result<String> {
+        reruns::save(&self.root, reruns)
+    }
+
+    /// The files of reruns that say nothing about any record of the plan's runs.
+    fn unused_rerun_files(&self) -> Vec<String> {
+        let mut used = HashSet::new();
+        for slot in self.models.iter().flat_map(|model| &model.slots) {
+            match slot {
+                Slot::Fresh(record) | Slot::Stale(record) => {
+                    used.extend(record.history.reruns.iter().map(|it| it.file))
+                }
+                // Its record may yet be restored, and its reruns with it.
+                Slot::Edited(_) | Slot::Locked(_) => return Vec::new(),
+                Slot::Missing => {}
+            }
+        }
+        let files = self.rerun_files.iter().enumerate();
+        files.filter(|(file, _)| !used.contains(file)).map(|(_, path)| path.clone()).collect()
     }
 
     /// For the same plan, but with no records.
     pub fn emptied(&self) -> Self {
-        Self { root: self.root.clone(), models: Vec::new(), runs: self.runs }
+        Self { root: self.root.clone(), models: Vec::new(), rerun_files: Vec::new(), runs: self.runs }
     }
 
     pub fn model(&self, id: &str) -> Option<&Model> {
@@ -151,7 +210,7 @@ impl Records {
         }
         let (text, checksum) = format::encode_file(&record);
         write_atomically(&self.root.join(path(&id, run)), text.as_bytes())?;
-        record.history = History { format: format::FORMAT, checksum };
+        record.history = History { format: format::FORMAT, checksum, reruns: Vec::new() };
         self.suppose(index, record);
         Ok(())
     }
@@ -168,7 +227,8 @@ impl Records {
         self.models[at].slots[index] = Slot::Fresh(record);
     }
 
-    /// Removes the sound records, of all models, that are for none of these runs. Returns their paths.
+    /// Removes the sound records, of all models, that are for none of these runs, and the files of reruns that
+    /// no remaining record has. Returns their paths.
     pub fn prune(&self, runs: &[Run]) -> Result<Vec<String>> {
         let wanted: HashSet<String> = runs.iter().map(file_name).collect();
         let unwanted = self
@@ -181,7 +241,7 @@ impl Records {
             let source = Source::decode(&self.root, path);
             source.is_ok_and(|source| format::decode(&source, None).fresh().is_some_and(is_in_place))
         };
-        let mut paths: Vec<String> = unwanted.filter(is_record).collect();
+        let mut paths: Vec<String> = unwanted.filter(is_record).chain(self.unused_rerun_files()).collect();
         paths.sort();
         for path in &paths {
             std::fs::remove_file(self.root.join(path))

@@ -32,13 +32,9 @@ impl Figure {
         self.quantity.value.is_nan()
     }
 
-    /// With no more digits than its noise supports.
-    pub fn style(self) -> Style {
-        if self.low == self.high {
-            Style::EXACT
-        } else {
-            Style::for_noise((self.high - self.low) / (2.0 * self.quantity.value.abs()))
-        }
+    /// The relative half-width of its interval; `None` if it is exact.
+    pub fn spread(self) -> Option<f64> {
+        (self.low != self.high).then(|| (self.high - self.low) / (2.0 * self.quantity.value.abs()))
     }
 
     pub fn has_zero(self) -> bool {

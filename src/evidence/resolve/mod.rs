@@ -1,23 +1,28 @@
 //! Records into an entry's figures: its tables, its values and the verdicts on its claims.
 
-mod claimed;
+mod claims;
+mod columns;
+mod evidence;
 mod figure;
 mod names;
+mod notes;
 mod panel;
+mod quoted;
+mod spread;
 mod value;
 
 use crate::base::diag::{Diagnostic, Report};
 use crate::evidence::plan::Plan;
 use crate::evidence::records::Records;
-use crate::model::Record;
-use crate::model::spec::Run;
 use crate::source::content::Entry;
 use crate::source::project::Config;
 use names::Scope;
 
-pub use claimed::{Claimed, claimed};
+pub use evidence::Evidence;
 pub use figure::Verdict;
-pub use panel::{Panel, Row, View, unoffered};
+pub use notes::Note;
+pub use panel::{Panel, Row, View};
+pub use quoted::{Claimed, Quoted, quoted};
 pub use value::{Basis, Value};
 
 /// All that figures are made from.
@@ -26,13 +31,6 @@ pub struct Inputs<'a> {
     pub config: &'a Config,
     pub plan: &'a Plan,
     pub records: &'a Records,
-}
-
-/// A run and its fresh record.
-#[derive(Clone, Copy)]
-pub struct Evidence<'a> {
-    pub run: &'a Run,
-    pub record: &'a Record,
 }
 
 #[derive(Default)]
@@ -59,8 +57,11 @@ pub fn resolve<'a>(inputs: Inputs<'a>, entry: &'a Entry, index: usize) -> Figure
         value.report(&mut faults).unwrap_or_else(Value::missing)
     });
     let values = values.collect();
-    let verdicts: Vec<Vec<Vec<Verdict>>> = panels.iter().map(|panel| panel.judge(&scope, &mut faults)).collect();
-    for (view, verdicts) in panels.iter_mut().flat_map(|panel| &mut panel.views).zip(verdicts.into_iter().flatten()) {
+    let mut verdicts = Vec::new();
+    for panel in &panels {
+        verdicts.extend(panel.views.iter().map(|view| claims::judge(panel, view, &scope, &mut faults, &mut lacking)));
+    }
+    for (view, verdicts) in panels.iter_mut().flat_map(|panel| &mut panel.views).zip(verdicts) {
         view.verdicts = verdicts;
     }
     Figures { values, panels, faults, lacking }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::figure::Figure;
-use super::panel::{Panel, Row, unoffered};
+use super::panel::{Panel, Row};
 use super::{Evidence, Inputs};
 use crate::base::diag::{Diagnostic, listed};
 use crate::base::expr::{CONSTANTS, Error, Expr, Kind};
@@ -12,10 +12,11 @@ use crate::evidence::records::Model;
 use crate::model::{Metric, Param};
 use crate::source::content::{Entry, Reported};
 use crate::source::kernels::number_of;
+use crate::source::project::Tolerance;
 
 pub struct Scope<'s, 'a> {
-    inputs: Inputs<'a>,
-    panels: &'s [Panel<'a>],
+    pub inputs: Inputs<'a>,
+    pub panels: &'s [Panel<'a>],
     subjects: HashMap<&'a str, Subject<'a>>,
     /// A block did not parse, so an unknown name may be one of its own.
     incomplete: bool,
@@ -29,8 +30,13 @@ enum Subject<'a> {
 }
 
 pub enum Found<'a> {
-    /// Without evidence where the record is lacking.
-    Measured(Metric, Option<Evidence<'a>>),
+    Measured {
+        metric: Metric,
+        /// `None` where the record is lacking.
+        evidence: Option<Evidence<'a>>,
+        /// That of the run's block.
+        tolerance: Tolerance,
+    },
     /// With its text as typed.
     Reported(Quantity, &'a str),
     /// A parameter or a constant.
@@ -40,16 +46,33 @@ pub enum Found<'a> {
     Unknown,
 }
 
+/// Where a measured figure and its interval come from.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// The record, with its spread.
+    Page,
+    /// The record, with its noise.
+    Record,
+    /// The rerun in this file, with its noise.
+    Rerun(usize),
+}
+
+/// A reading and the relative half-width of its interval.
+fn reading(evidence: Evidence, metric: &Metric, origin: Origin) -> Option<(f64, f64)> {
+    let readings = match origin {
+        Origin::Page => return Some((evidence.get(metric)?, evidence.spread(metric))),
+        Origin::Record => &evidence.record.readings,
+        Origin::Rerun(file) => &evidence.record.history.reruns.iter().find(|rerun| rerun.file == file)?.readings,
+    };
+    Some((evidence.get_from(readings, metric)?, readings.noise(metric)))
+}
+
 impl Found<'_> {
-    pub fn figure(&self, path: &Expr) -> Result<Figure, Error> {
+    pub fn figure(&self, path: &Expr, origin: Origin) -> Result<Figure, Error> {
         Ok(match self {
-            Self::Measured(metric, evidence) => {
-                let metrics = evidence.map(|evidence| &evidence.record.readings);
-                let value = metrics.and_then(|metrics| metrics.get(metric)).unwrap_or(f64::NAN);
-                Figure::new(
-                    Quantity::new(value, metric.dimension()),
-                    metrics.map_or(0.0, |metrics| metrics.noise(metric)),
-                )
+            Self::Measured { metric, evidence, .. } => {
+                let (value, width) = evidence.and_then(|own| reading(own, metric, origin)).unwrap_or((f64::NAN, 0.0));
+                Figure::new(Quantity::new(value, metric.dimension()), width)
             }
             Self::Reported(quantity, _) => Figure::new(*quantity, 0.0),
             Self::Literal(value) => Figure::new(Quantity::plain(*value), 0.0),
@@ -95,24 +118,34 @@ impl<'s, 'a> Scope<'s, 'a> {
         let mut runs = self.subjects.values().filter(|subject| matches!(subject, Subject::Run(..)));
         let constant = CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| constant.1);
         let fail = |message: String| Error::new(message, &path.range);
+        let ends_with_interval = matches!(&names[..], [_, last] if last == "noise" || last == "spread")
+            && (Metric::named(&names[0]).is_some() || self.is_named_reading(&names[0]));
         match (constant.or(name.parse::<bool>().ok().map(f64::from)), runs.next(), runs.next()) {
             (Some(value), ..) => Ok(Found::Literal(value)),
             _ if name == "gpu" => Ok(self.gpu()),
             _ if self.incomplete => Ok(Found::Unknown),
-            _ if self.subjects.contains_key(name.as_str()) => {
+            _ if self.subjects.contains_key(name.as_str()) && !self.is_named_reading(&name) => {
                 Err(fail(format!("`{name}` is a run, not a figure"))
                     .hint(format!("name a metric, as in `{name}.time`")))
             }
-            (_, Some(only), None) if names.len() == 1 || Metric::named(&name).is_some() => {
+            (_, Some(only), None) if names.len() == 1 || Metric::named(&name).is_some() || ends_with_interval => {
                 self.field(*only, &name, keys, path, model)
             }
             _ if self.subjects.is_empty() => {
                 Err(fail(format!("this entry has no run to give `{name}`")).hint("add a `measured` block"))
             }
-            _ if Metric::named(&name).is_some() => Err(fail(format!("it is not clear whose `{name}` this is"))
-                .hint(format!("put a run's name before it: {}", listed(self.names())))),
+            _ if Metric::named(&name).is_some() || self.is_named_reading(&name) => {
+                Err(fail(format!("it is not clear whose `{name}` this is"))
+                    .hint(format!("put a run's name before it: {}", listed(self.names()))))
+            }
             _ => Err(fail(format!("this entry has no run `{}`", names[0])).suggest(&names[0], self.names())),
         }
+    }
+
+    /// Whether some run's configuration names a reading so.
+    fn is_named_reading(&self, name: &str) -> bool {
+        let rows = self.panels.iter().flat_map(|panel| &panel.rows);
+        rows.flat_map(|row| row.run.spec.named_readings()).any(|metric| metric.to_string() == name)
     }
 
     fn names(&self) -> std::collections::BTreeSet<&str> {
@@ -139,10 +172,10 @@ impl<'s, 'a> Scope<'s, 'a> {
         model: Option<&'a Model>,
     ) -> Result<Found<'a>, Error> {
         let fail = |message: String| Error::new(message, &path.range);
-        let metric = Metric::named(field);
         let (panel, named) = match subject {
             Subject::Run(panel, named) => (&self.panels[panel], named),
             Subject::Reported(item) => {
+                let metric = Metric::among(field, item.figures.iter().map(|(own, ..)| own));
                 return match (item.figures.iter().find(|(own, ..)| Some(own) == metric.as_ref()), &item.gpu) {
                     _ if !keys.is_empty() => Err(fail("reported figures have no sweep".to_owned())),
                     (Some((_, quantity, text)), _) => Ok(Found::Reported(*quantity, text)),
@@ -158,27 +191,32 @@ impl<'s, 'a> Scope<'s, 'a> {
                 .and_then(|model| model.gpu.as_ref())
                 .map_or(Found::Unknown, |gpu| Found::Text(gpu.to_string())));
         }
-        let Some(row) = row(panel, named, keys, path)? else {
-            return Ok(metric.map_or(Found::Unknown, |metric| Found::Measured(metric, None)));
-        };
-        let Some(metric) = metric.filter(|metric| metric.hides_parameter() || !row.run.params.contains_key(field))
-        else {
-            return match row.run.params.get(field) {
-                Some(param) => Ok(number_of(param).map_or_else(|| Found::Text(param.to_string()), Found::Literal)),
-                None => Err(fail(format!("unknown metric `{field}`")).suggest(field, Metric::names())),
-            };
+        let measured = |metric, evidence| Found::Measured { metric, evidence, tolerance: panel.tolerance };
+        let Some(row) = row(panel, named, keys, path)? else { return Ok(Found::Unknown) };
+        let own = row.run.spec.named_readings();
+        let metric = match (Metric::among(field, own.iter()), row.run.params.get(field)) {
+            (Some(metric), None) => metric,
+            (Some(metric), Some(_)) if metric.is_from_first_release() || own.contains(&metric) => metric,
+            (_, Some(param)) => {
+                return Ok(number_of(param).map_or_else(|| Found::Text(param.to_string()), Found::Literal));
+            }
+            (None, None) => {
+                let known = own.iter().map(Metric::to_string).chain(Metric::names().map(str::to_owned));
+                return Err(fail(format!("unknown metric `{field}`")).suggest(field, known));
+            }
         };
         if let Some(error) = panel.unknown_opcode(&metric) {
             return Err(Error { range: path.range.clone(), ..error });
         }
         let record = model.and_then(|model| model.slots[row.index].fresh());
-        let absent = record.filter(|record| record.readings.get(&metric).is_none()).map(|_| match metric {
+        let evidence = record.map(|record| Evidence { run: row.run, record });
+        let absent = evidence.filter(|own| own.get(&metric).is_none()).map(|_| match metric {
             Metric::Sass(_) => "it was measured without nvdisasm: install that, and use `glossgen measure --force`",
             _ => "its record has none for this GPU",
         });
-        match unoffered(row.run, &metric).or(absent) {
+        match row.run.spec.why_not_offered(&metric).or(absent) {
             Some(why) => Err(fail(format!("`{}` has no `{metric}`", row.named.name.value)).hint(why)),
-            None => Ok(Found::Measured(metric, record.map(|record| Evidence { run: row.run, record }))),
+            None => Ok(measured(metric, evidence)),
         }
     }
 }

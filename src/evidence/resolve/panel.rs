@@ -1,21 +1,22 @@
 //! A block's figures, on each GPU that has them.
 
-use super::Inputs;
-use super::figure::{self, Verdict};
-use super::names::Scope;
+use super::{Inputs, Verdict, columns};
 use crate::base::diag::{Diagnostic, Level, Report, listed};
 use crate::base::expr;
 use crate::evidence::plan::Case;
 use crate::evidence::records::{Model, Slot};
-use crate::model::spec::{Program, Run};
+use crate::model::spec::Run;
 use crate::model::{Gpu, Metric, Param, Record, opcodes};
-use crate::source::content::{Block, BlockRun, Formula};
+use crate::source::content::{Block, BlockRun};
+use crate::source::project::Tolerance;
 
 pub struct Panel<'a> {
     pub block: &'a Block,
     pub rows: Vec<Row<'a>>,
     /// The table's columns.
     pub show: Vec<Metric>,
+    /// The block's, or else the site's.
+    pub tolerance: Tolerance,
     /// The GPU that it quotes, as the block or the site names it.
     pub quotes: Option<&'a str>,
     /// That GPU, once it has records.
@@ -41,7 +42,7 @@ pub struct View<'a> {
     /// One for each of the block's claims. They bind only in the first view.
     pub verdicts: Vec<Verdict>,
     /// `None` for the quoted GPU, where a run of another block follows that block.
-    other: Option<&'a Model>,
+    pub(super) other: Option<&'a Model>,
 }
 
 impl Row<'_> {
@@ -103,8 +104,11 @@ impl<'a> Panel<'a> {
                 .iter()
                 .flat_map(|model| rows.iter().filter_map(|row| model.slots[row.index].fault().cloned())),
         );
-        let panel = Self { show: columns(block, &rows, faults), block, rows, quotes, model, views };
-        for metric in &block.show {
+        let columns = columns::of(block, &rows, faults);
+        let show = columns.iter().map(|metric| metric.value.clone()).collect();
+        let tolerance = block.tolerance.or(inputs.config.tolerance);
+        let panel = Self { show, tolerance, block, rows, quotes, model, views };
+        for metric in &columns {
             let span = block.span.source.span(metric.range.clone());
             faults.extend(panel.unknown_opcode(metric).map(|error| error.at("", &span)));
         }
@@ -175,89 +179,5 @@ impl<'a> Panel<'a> {
                 error.hint("see `compute` in the kernel configuration; `gpu:` makes a block quote another model"),
             );
         }
-    }
-
-    /// The verdicts of each view. Those of the first bind.
-    pub(super) fn judge(&self, scope: &Scope<'_, 'a>, faults: &mut Vec<Diagnostic>) -> Vec<Vec<Verdict>> {
-        let mut judge = |view: &View<'a>, claim: &Formula| {
-            let judged = figure::judge(&claim.expr, &mut |path| scope.find(path, view.other)?.figure(path));
-            let verdict = judged.as_ref().map_or(Verdict::Unmeasured, |(verdict, _)| *verdict);
-            if view.other.is_none() {
-                faults.extend(judged.map_or_else(
-                    |error| Some(claim.place(error)),
-                    |(verdict, sides)| self.complaint(claim, verdict, sides),
-                ));
-            }
-            verdict
-        };
-        self.views.iter().map(|view| self.block.claims.iter().map(|claim| judge(view, claim)).collect()).collect()
-    }
-
-    fn complaint(&self, claim: &Formula, verdict: Verdict, [left, right]: [figure::Figure; 2]) -> Option<Diagnostic> {
-        let (level, outcome, remedy) = match verdict {
-            Verdict::False => (Level::Error, "false", "make the claim and the prose follow the figures"),
-            Verdict::Undecided => {
-                (Level::Unchecked, "undecided", "the noise covers both; claim less, or measure again")
-            }
-            Verdict::True | Verdict::Unmeasured => return None,
-        };
-        let complaint =
-            Diagnostic::new(level, format!("the claim `{}` is {outcome} on the {}", claim.text, self.gpu_name()));
-        Some(complaint.at(claim.span.clone()).hint(format!(
-            "the left is {}, and the right is {}: {remedy}",
-            left.describe(),
-            right.describe()
-        )))
-    }
-}
-
-fn columns(block: &Block, rows: &[Row], faults: &mut Vec<Diagnostic>) -> Vec<Metric> {
-    let offered = |metric: &Metric| rows.iter().any(|row| unoffered(row.run, metric).is_none());
-    if block.show.is_empty() {
-        return [Metric::Time, Metric::Flops, Metric::Bandwidth, Metric::OfPeak]
-            .into_iter()
-            .filter(|metric| *metric == Metric::Time || offered(metric))
-            .collect();
-    }
-    let reported =
-        |metric: &Metric| block.reported.iter().flat_map(|item| &item.figures).any(|(own, ..)| own == metric);
-    for metric in block.show.iter().filter(|metric| !offered(metric) && !reported(metric)) {
-        if let Some(why) = rows.first().and_then(|row| unoffered(row.run, metric)) {
-            let error = Diagnostic::error(format!("none of these runs has `{}`", metric.value));
-            faults.push(error.at(block.span.source.span(metric.range.clone())).hint(why));
-        }
-    }
-    block.show.iter().map(|metric| metric.value.clone()).collect()
-}
-
-/// Why a run cannot give a metric, as far as its configuration shows.
-pub fn unoffered(run: &Run, metric: &Metric) -> Option<&'static str> {
-    let (spec, work) = (&run.spec, &run.spec.work);
-    let one_number = |check: &crate::model::spec::Check| spec.arg(&check.output).is_some_and(|arg| arg.lanes() == 1);
-    match metric {
-        Metric::Flops | Metric::Intensity if work.flops.is_none() => {
-            Some("declare `flops` under `work` in the kernel configuration")
-        }
-        Metric::Bandwidth | Metric::Intensity if work.bytes.is_none() => {
-            Some("declare `bytes` under `work` in the kernel configuration")
-        }
-        Metric::OfPeak if work.bytes.is_none() && work.flops.and(work.pipe).is_none() => {
-            Some("declare `bytes`, or `flops` and `pipe`, under `work` in the kernel configuration")
-        }
-        Metric::Registers | Metric::SharedMemory | Metric::LocalMemory | Metric::Occupancy | Metric::Sass(_)
-            if !matches!(spec.program, Program::Cuda { .. }) =>
-        {
-            Some("glossgen does not compile a built-in baseline")
-        }
-        Metric::MaxError | Metric::RmsError | Metric::Gate | Metric::Digits | Metric::Deterministic
-            if spec.checks.is_empty() =>
-        {
-            Some("it has no output to check")
-        }
-        Metric::Value if !spec.checks.iter().any(one_number) => Some("only an output of one number has a value"),
-        Metric::Overflows if !spec.checks.iter().any(|check| check.overflow_expected) => {
-            Some("declare `overflow: expected` in its check")
-        }
-        _ => None,
     }
 }

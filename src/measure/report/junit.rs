@@ -25,13 +25,13 @@ impl Summary<'_> {
 
     fn case(&self, row: &Row) -> TestCase {
         let status = match row.status {
-            Status::Ok => TestCaseStatus::success(),
+            Status::Ok | Status::ClaimsOnly => TestCaseStatus::success(),
             _ => unsuccessful(row.diagnostics.iter().filter(|each| each.is_fault()).max_by_key(|each| each.level)),
         };
-        let [name, recorded, now, change, _] = self.cells(row);
+        let [name, reading, recorded, now, change, verdict] = self.cells(row);
         let mut case = TestCase::new(name, status);
         case.set_classname(&self.plan.runs[row.run].kernel);
-        case.set_system_out(format!("recorded {recorded}, now {now}, change {change}"));
+        case.set_system_out(format!("{verdict}: {reading} recorded {recorded}, now {now}, change {change}"));
         case.time = row.now.as_ref().and_then(|now| Duration::try_from_secs_f64(now.cost_seconds).ok());
         case
     }

@@ -18,7 +18,7 @@ impl Summary<'_> {
             text.push('\n');
         }
         if !self.rows.is_empty() {
-            text += &format!("| {} |\n|---|--:|--:|--:|---|\n", HEADINGS.join(" | "));
+            text += &format!("| {} |\n|---|---|--:|--:|--:|---|\n", HEADINGS.join(" | "));
         }
         let (good, bad): (Vec<_>, Vec<_>) = self.rows.iter().partition(|row| row.status == Status::Ok);
         for row in bad.into_iter().chain(good) {

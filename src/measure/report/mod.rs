@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 
 use crate::base::diag::{self, Diagnostic, count};
 use crate::evidence::plan::Plan;
+use crate::evidence::resolve::Evidence;
 use crate::measure::{Row, Status};
-use crate::model::{Flat, Metric, Record};
+use crate::model::{Metric, Record};
 
-const HEADINGS: [&str; 5] = ["run", "recorded", "now", "change", "verdict"];
+const HEADINGS: [&str; 6] = ["run", "reading", "recorded", "now", "change", "verdict"];
 
 pub struct Summary<'a> {
     plan: &'a Plan,
@@ -52,10 +53,11 @@ impl<'a> Summary<'a> {
                 "params": run.params,
                 "gpu": row.gpu,
                 "status": row.status,
-                "metrics": current.map(|record| Flat(&record.readings)),
+                "metrics": current.map(|record| Evidence { run, record }),
                 "timing_seconds": current.map(|record| record.timing_seconds),
-                "recorded": row.recorded.as_ref().map(|record| Flat(&record.readings)),
-                "change": row.change(),
+                "recorded": row.recorded.as_ref().map(|record| Evidence { run, record }),
+                "change": row.change(&Metric::Time),
+            "moved": row.moved.as_ref().map(Metric::to_string),
                 "diagnostics": row.diagnostics,
             })
         };
@@ -73,12 +75,19 @@ impl<'a> Summary<'a> {
         }
     }
 
-    fn cells(&self, row: &Row) -> [String; 5] {
-        let time = |record: Option<&Record>| {
-            record.and_then(|record| record.readings.print(&Metric::Time)).unwrap_or_else(|| "-".to_owned())
-        };
-        let change = row.change().map_or("-".to_owned(), |change| format!("{:+.1}%", 100.0 * change));
-        [self.name(row), time(row.recorded.as_deref()), time(row.now.as_deref()), change, row.status.label().to_owned()]
+    fn cells(&self, row: &Row) -> [String; 6] {
+        let metric = row.reading();
+        let print = |record: Option<&Record>| record?.readings.print(metric?);
+        let change = metric.and_then(|metric| row.change(metric)).map(|change| format!("{:+.1}%", 100.0 * change));
+        let cells = [
+            Some(self.name(row)),
+            metric.map(Metric::to_string),
+            print(row.recorded.as_deref()),
+            print(row.now.as_deref()),
+            change,
+            Some(row.status.label().to_owned()),
+        ];
+        cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
     }
 
     fn tally(&self) -> BTreeMap<Status, usize> {

@@ -6,7 +6,7 @@ mod plot;
 use serde::Serialize;
 
 use super::{runs, text};
-use crate::evidence::resolve::{Panel, Row, View};
+use crate::evidence::resolve::{Evidence, Panel, Row, View};
 use crate::model::{Metric, Record};
 use crate::source::content;
 use axis::{extent, percent};
@@ -29,7 +29,7 @@ pub struct Bar {
     label: String,
     text: String,
     width: f64,
-    /// Where its 95% interval starts, and how wide that is.
+    /// Where the interval of its spread starts, and how wide that is.
     low: f64,
     span: f64,
 }
@@ -37,28 +37,34 @@ pub struct Bar {
 /// A row that has a record with the chart's metric.
 struct Datum<'a> {
     row: &'a Row<'a>,
-    record: &'a Record,
+    evidence: Evidence<'a>,
     value: f64,
     /// The relative half-width of the value's interval.
-    noise: f64,
+    spread: f64,
 }
 
 impl Datum<'_> {
     fn text(&self, metric: &Metric) -> String {
-        let text = metric.print(self.value, self.noise);
-        if self.is_apparent(metric) { text + text::APPARENT } else { text }
+        let text = self.evidence.print(metric).unwrap_or_default();
+        text + self.mark(metric)
     }
 
-    fn is_apparent(&self, metric: &Metric) -> bool {
-        self.row.run.spec.work.apparent && metric.is_rate()
+    /// What sets it apart from an ordinary figure. No line joins points whose marks differ, since their methods do.
+    fn mark(&self, metric: &Metric) -> &'static str {
+        if self.evidence.is_apparent(metric) {
+            text::APPARENT
+        } else if self.evidence.record.includes_host && metric.is_timed() {
+            "\u{a0}(includes\u{a0}host)"
+        } else {
+            ""
+        }
     }
 }
 
 fn data<'a>(panel: &'a Panel, view: &'a View, metric: &Metric) -> Vec<Datum<'a>> {
     let datum = |(row, record): (&'a Row, &Option<&'a Record>)| {
-        let record = (*record)?;
-        let value = record.readings.get(metric).filter(|value| value.is_finite())?;
-        Some(Datum { row, record, value, noise: record.readings.noise(metric) })
+        let evidence = Evidence { run: row.run, record: (*record)? };
+        Some(Datum { row, evidence, value: evidence.get(metric)?, spread: evidence.spread(metric) })
     };
     panel.rows.iter().zip(&view.records).filter_map(datum).collect()
 }
@@ -68,7 +74,9 @@ fn data<'a>(panel: &'a Panel, view: &'a View, metric: &Metric) -> Vec<Datum<'a>>
 pub fn of_panel(panel: &Panel, view: &View) -> Vec<Chart> {
     let first = first(panel, view);
     let is_error = |metric: &&Metric| matches!(metric, Metric::MaxError | Metric::RmsError);
-    let error = panel.show.iter().find(is_error).filter(|_| matches!(first, Some(Chart::Bars { intervals: true, .. })));
+    let error = panel.show.iter().find(is_error).filter(
+        |error| matches!(&first, Some(Chart::Bars { intervals: true, metric, .. }) if *metric != error.label()),
+    );
     first.into_iter().chain(error.and_then(|metric| bars(panel, metric, &data(panel, view, metric)))).collect()
 }
 
@@ -82,13 +90,14 @@ fn first(panel: &Panel, view: &View) -> Option<Chart> {
     {
         return Some(Chart::Plot(roofline));
     }
-    let is_quantity =
-        |metric: &&Metric| !matches!(metric, Metric::Noise | Metric::Intensity | Metric::Value | Metric::Deterministic);
+    let is_quantity = |metric: &&Metric| {
+        !metric.is_interval() && !matches!(metric, Metric::Intensity | Metric::Value | Metric::Deterministic)
+    };
     let metric = panel.show.iter().find(is_quantity)?;
     let data = data(panel, view, metric);
     match (wish, &data[..]) {
         (Some(content::Chart::Bars), _) => bars(panel, metric, &data),
-        (_, [only]) if panel.rows.len() == 1 && metric.is_timed() => samples(only.record),
+        (_, [only]) if panel.rows.len() == 1 && metric.is_timed() => samples(only.evidence),
         (_, [] | [_]) => None,
         _ => plot::lines(panel, metric, &data)
             .map(Chart::Plot)
@@ -96,12 +105,12 @@ fn first(panel: &Panel, view: &View) -> Option<Chart> {
     }
 }
 
-pub fn samples(record: &Record) -> Option<Chart> {
-    plot::samples(record).map(Chart::Plot)
+pub fn samples(evidence: Evidence) -> Option<Chart> {
+    plot::samples(evidence.record).map(Chart::Plot)
 }
 
 fn bars(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Chart> {
-    let (least, greatest) = extent(data.iter().map(|datum| datum.value * (1.0 + datum.noise)));
+    let (least, greatest) = extent(data.iter().map(|datum| datum.value * (1.0 + datum.spread)));
     let bar = |datum: &Datum| {
         let point = runs::point_label(&datum.row.point);
         let label = match point.strip_prefix(", ") {
@@ -114,14 +123,14 @@ fn bars(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Chart> {
             label,
             text: datum.text(metric),
             width: place(1.0).max(if datum.value > 0.0 { 0.2 } else { 0.0 }),
-            low: place(1.0 - datum.noise),
-            span: place(2.0 * datum.noise).max(0.1),
+            low: place(1.0 - datum.spread),
+            span: place(datum.spread + datum.spread.min(1.0)).max(0.1),
         }
     };
     let bars = || data.iter().map(bar).collect();
     (least >= 0.0 && greatest > 0.0).then(|| Chart::Bars {
-        metric: metric.label().to_owned(),
-        intervals: metric.is_timed(),
+        metric: metric.label().into_owned(),
+        intervals: data.iter().any(|datum| datum.spread > 0.0),
         bars: bars(),
     })
 }

@@ -47,7 +47,7 @@ struct Series {
 struct Point {
     x: f64,
     y: f64,
-    /// The ends of its 95% interval, where that is wide enough to see.
+    /// The ends of the interval of its spread, where that is wide enough to see.
     interval: Option<[f64; 2]>,
     text: String,
 }
@@ -74,7 +74,8 @@ impl Axes {
 
     fn series(&self, (label, data): Group, metric: &Metric) -> Series {
         let point = |(x, datum): &(f64, &Datum)| {
-            let [low, high] = [-datum.noise, datum.noise].map(|noise| self.down(datum.value * (1.0 + noise)));
+            let [low, high] =
+                [-datum.spread, datum.spread].map(|spread| self.down(datum.value + datum.value.abs() * spread));
             Point {
                 x: self.x.place(*x),
                 y: self.down(datum.value),
@@ -83,8 +84,6 @@ impl Axes {
             }
         };
         let points = if data.len() <= MARKERS { data.iter().map(point).collect() } else { Vec::new() };
-        let label =
-            if data.iter().any(|(_, datum)| datum.is_apparent(metric)) { label + text::APPARENT } else { label };
         Series { points, ..self.line(label, data.iter().map(|(x, datum)| (*x, datum.value))) }
     }
 
@@ -103,18 +102,26 @@ impl Axes {
 }
 
 /// One line for each run and each point of the parameters swept beside `along`. None if they are too many.
-fn group<'a>(data: impl Iterator<Item = (f64, &'a Datum<'a>)>, along: Option<&str>) -> Option<Vec<Group<'a>>> {
+fn group<'a>(
+    data: impl Iterator<Item = (f64, &'a Datum<'a>)>,
+    along: Option<&str>,
+    metric: &Metric,
+) -> Option<Vec<Group<'a>>> {
     let mut groups: Vec<Group> = Vec::new();
     let others = |datum: &'a Datum<'a>| datum.row.point.iter().filter(move |(name, _)| Some(*name) != along);
     for (x, datum) in data {
-        let is_same =
-            |first: &'a Datum<'a>| std::ptr::eq(first.row.named, datum.row.named) && others(first).eq(others(datum));
+        let is_same = |first: &'a Datum<'a>| {
+            std::ptr::eq(first.row.named, datum.row.named)
+                && others(first).eq(others(datum))
+                && first.mark(metric) == datum.mark(metric)
+        };
         match groups.iter().position(|(_, data)| is_same(data[0].1)) {
             Some(at) => groups[at].1.push((x, datum)),
             None if groups.len() == SERIES => return None,
-            None => {
-                groups.push(([runs::label(datum.row), &runs::point_label(others(datum))].concat(), vec![(x, datum)]))
-            }
+            None => groups.push((
+                [runs::label(datum.row), &runs::point_label(others(datum)), datum.mark(metric)].concat(),
+                vec![(x, datum)],
+            )),
         }
     }
     groups.iter_mut().for_each(|(_, data)| data.sort_by(|a, b| a.0.total_cmp(&b.0)));
@@ -136,7 +143,7 @@ pub(super) fn lines(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Pl
     if xs.len() < if panel.block.chart.is_some() { 2 } else { 3 } {
         return None;
     }
-    let groups = group(data.iter().filter_map(|datum| Some((x_of(datum)?, datum))), Some(along))?;
+    let groups = group(data.iter().filter_map(|datum| Some((x_of(datum)?, datum))), Some(along), metric)?;
     let x = Axis::swept(&xs);
     let y = Axis::fitting(data.iter().map(|datum| datum.value).collect(), metric, x.log);
     let axes = Axes { x, y };
@@ -147,17 +154,18 @@ pub(super) fn lines(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Pl
     };
     let guides = data.iter().filter(|datum| x_of(datum).is_none()).take(SERIES).map(level).collect();
     let series = groups.into_iter().map(|group| axes.series(group, metric)).collect();
-    Some(axes.plot("lines", [along, metric.label()], series, guides))
+    Some(axes.plot("lines", [along, &metric.label()], series, guides))
 }
 
 /// `data` holds FLOP rates.
 pub(super) fn roofline(panel: &Panel, data: &[Datum]) -> Option<Plot> {
-    let intensity = |datum: &Datum| datum.record.readings.get(&Metric::Intensity).filter(|x| *x > 0.0 && x.is_finite());
-    let groups = group(data.iter().filter_map(|datum| Some((intensity(datum)?, datum))), longest_sweep(panel))?;
+    let intensity = |datum: &Datum| datum.evidence.get(&Metric::Intensity).filter(|x| *x > 0.0 && x.is_finite());
+    let groups =
+        group(data.iter().filter_map(|datum| Some((intensity(datum)?, datum))), longest_sweep(panel), &Metric::Flops)?;
     let placed = || groups.iter().flat_map(|(_, data)| data);
     let is_limit = |limit: &f64| *limit > 0.0;
-    let bandwidth = placed().next()?.1.record.limits.bandwidth.filter(is_limit);
-    let peaks = text::distinct(placed().filter_map(|(_, datum)| datum.record.limits.flops.filter(is_limit)));
+    let bandwidth = placed().next()?.1.evidence.record.limits.bandwidth.filter(is_limit);
+    let peaks = text::distinct(placed().filter_map(|(_, datum)| datum.evidence.peak_flops().filter(is_limit)));
     let ridges = peaks.iter().filter_map(|peak| Some(peak / bandwidth?));
     let mut x = Axis::log(extent(placed().map(|(x, _)| *x).chain(ridges)), Dimension::NONE);
     let y = Axis::log(
@@ -180,7 +188,7 @@ pub(super) fn roofline(panel: &Panel, data: &[Datum]) -> Option<Plot> {
     };
     let guides = slope.into_iter().chain(peaks.iter().take(SERIES).map(roof)).collect();
     let series = groups.into_iter().map(|group| axes.series(group, &Metric::Flops)).collect();
-    Some(axes.plot("roofline", [Metric::Intensity.label(), Metric::Flops.label()], series, guides))
+    Some(axes.plot("roofline", [&Metric::Intensity.label(), &Metric::Flops.label()], series, guides))
 }
 
 /// For each time, the share of the samples that took no longer.
@@ -192,5 +200,5 @@ pub(super) fn samples(record: &Record) -> Option<Plot> {
     let curve = times.iter().enumerate().map(|(rank, time)| (*time, rank as f64 / steps));
     let series = axes.line(format!("{} samples", record.samples.count), curve);
     let guide = axes.line(format!("median, {}", record.readings.print(&Metric::Time)?), [(median, 0.0), (median, 1.0)]);
-    Some(axes.plot("samples", [Metric::Time.label(), "Samples"], vec![series], vec![guide]))
+    Some(axes.plot("samples", [&Metric::Time.label(), "Samples"], vec![series], vec![guide]))
 }

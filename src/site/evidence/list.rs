@@ -6,6 +6,7 @@ use serde::Serialize;
 use tera::context;
 
 use crate::base::diag::{Diagnostic, Result};
+use crate::evidence::resolve::{Evidence, Note};
 use crate::model::{Metric, Record};
 use crate::site::address::{self, List};
 use crate::site::listing::Pager;
@@ -32,10 +33,12 @@ struct Row<'a> {
     gpu: Option<String>,
     time: Option<String>,
     noise: Option<String>,
+    spread: Option<String>,
     /// Its FLOP rate, or else its bandwidth.
     rate: Option<String>,
     apparent: bool,
     unchecked: bool,
+    notes: Vec<Note>,
     date: Option<NaiveDate>,
 }
 
@@ -66,7 +69,10 @@ pub fn write(site: &Site) -> Vec<Diagnostic> {
 
 fn rows<'a>(site: &Site, shown: &Shown<'a>, root: &str) -> Vec<Row<'a>> {
     let row = |record: Option<&Record>| {
-        let cell = |metric| panel::cell(record?, &metric);
+        let evidence = record.map(|record| Evidence { run: shown.run, record });
+        let cell = |metric| panel::cell(evidence?, &metric);
+        let mut notes = Vec::new();
+        evidence.iter().for_each(|own| own.add_notes(&Metric::Time, shown.uses[0].panel.tolerance, &mut notes));
         Row {
             label: runs::full_label(shown.uses[0].row),
             title: shown.uses[0].panel.block.title.as_deref(),
@@ -75,9 +81,11 @@ fn rows<'a>(site: &Site, shown: &Shown<'a>, root: &str) -> Vec<Row<'a>> {
             gpu: record.map(|record| record.gpu.to_string()),
             time: cell(Metric::Time),
             noise: cell(Metric::Noise),
+            spread: cell(Metric::Spread),
             rate: cell(Metric::Flops).or_else(|| cell(Metric::Bandwidth)),
             apparent: shown.run.spec.work.apparent,
-            unchecked: shown.run.spec.checks.is_empty(),
+            unchecked: runs::is_unchecked(shown.run),
+            notes,
             date: record.map(|record| record.date.date_naive()),
         }
     };

@@ -1,6 +1,7 @@
 //! A run's evidence page, and the list of all of them.
 
 mod list;
+mod record;
 mod setup;
 
 use std::sync::OnceLock;
@@ -10,13 +11,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tera::{Value, context};
 
-use super::chart::{self, Chart};
 use super::runs::{self, Shown};
-use super::{Site, address, highlight, panel};
+use super::{Site, address, highlight};
 use crate::base::diag::{Diagnostic, Result, Source};
-use crate::base::units::{Quantity, Style};
 use crate::evidence::records;
-use crate::model::{Metric, Record};
+use crate::evidence::resolve::Evidence;
+use record::Measurement;
 use setup::Setup;
 
 pub use list::{page_count, write as write_list};
@@ -36,6 +36,8 @@ struct Run<'a> {
     /// What reruns it.
     command: String,
     setup: Setup<'a>,
+    /// The path and the size of each file that it uses and that is not text.
+    data_files: Vec<(&'a str, String)>,
 }
 
 #[derive(Serialize)]
@@ -45,47 +47,6 @@ struct Use<'a> {
     panel: usize,
     title: Option<&'a str>,
     label: String,
-}
-
-#[derive(Serialize)]
-struct Measurement<'a> {
-    id: String,
-    gpu: String,
-    sm_count: u32,
-    compute: String,
-    date: String,
-    tools: Vec<String>,
-    glossgen: &'a str,
-    method: &'a str,
-    method_version: u32,
-    /// In MHz.
-    clocks: Clocks,
-    samples: u32,
-    dropped: u32,
-    chart: Option<Chart>,
-    /// The figures of time and rate, those of accuracy, and those of the compiled kernel.
-    speed: Vec<Figure>,
-    accuracy: Vec<Figure>,
-    resources: Vec<Figure>,
-    limits: Vec<String>,
-    /// The most frequent first. None without a disassembler.
-    opcodes: Option<Vec<(&'a str, u32)>>,
-    /// The file in measurements/.
-    raw: String,
-}
-
-#[derive(Serialize)]
-struct Clocks {
-    sm: Option<u32>,
-    sm_max: u32,
-    memory: u32,
-}
-
-#[derive(Serialize)]
-struct Figure {
-    name: String,
-    label: String,
-    text: String,
 }
 
 pub fn write(site: &Site) -> Vec<Diagnostic> {
@@ -119,10 +80,12 @@ fn render(site: &Site, shown: &Shown, path: &str, listings: &Listings) -> Result
         more_uses: shown.entries - shown.uses.len(),
         command: format!("glossgen verify {}", shell_word(&site.publication.pages[first].entry.id)),
         setup: Setup::of(&run.spec),
+        data_files: run.binary_files.iter().map(|file| (file.path.as_str(), setup::size(file.bytes.len()))).collect(),
     };
     let mut records = Vec::new();
     for record in &shown.records {
-        records.push(measurement(record, records::text(site.publication.project, run, record)?));
+        let raw = records::text(site.publication.project, run, record)?;
+        records.push(Measurement::of(Evidence { run, record }, shown.uses[0].panel.tolerance, raw));
     }
     let files = run.files.iter().map(|file| listings[file.path.as_str()].get_or_init(|| listing(file)).clone());
     let mut variables = context! { run => &variables, records => &records };
@@ -137,52 +100,13 @@ fn listing(file: &Source) -> Value {
         html: String,
     }
     let mut html = String::with_capacity(3 * file.text.len());
-    highlight::push(&mut html, "cuda", &file.tidy_lines(0..file.text.len()).collect::<Vec<_>>().join("\n"));
-    Value::from_serializable(&Listing { path: &file.path, html })
-}
-
-fn measurement(record: &Record, raw: String) -> Measurement<'_> {
-    use Metric::*;
-    let figure = |metric: &Metric| {
-        Some(Figure { text: panel::cell(record, metric)?, name: metric.to_string(), label: metric.label().to_owned() })
+    let language = match file.path.rsplit_once('.') {
+        Some((_, "inc" | "inl" | "cuinc")) => "cuda",
+        Some((_, extension)) => extension,
+        None => "text",
     };
-    let figures = |metrics: &[Metric]| metrics.iter().filter_map(figure).collect();
-    let megahertz = |hertz: f64| (hertz / 1e6).round() as u32;
-    let limit =
-        |(limit, metric): (Option<f64>, Metric)| Some(Quantity::new(limit?, metric.dimension()).print(Style::EXACT));
-    let opcodes = record.readings.sass.as_ref().map(|counts| {
-        let mut counts: Vec<(&str, u32)> = counts.iter().map(|(opcode, count)| (opcode.as_str(), *count)).collect();
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        counts
-    });
-    Measurement {
-        id: record.gpu.id(),
-        gpu: record.gpu.to_string(),
-        sm_count: record.gpu.sm_count,
-        compute: record.gpu.compute.to_string(),
-        date: record.date.format("%Y-%m-%d %H:%M UTC").to_string(),
-        tools: panel::tools([record].into_iter()),
-        glossgen: &record.toolchain.glossgen,
-        method: &record.method.name,
-        method_version: record.method.version,
-        clocks: Clocks {
-            sm: record.clocks.sm.map(megahertz),
-            sm_max: megahertz(record.clocks.sm_max),
-            memory: megahertz(record.clocks.memory),
-        },
-        samples: record.samples.count,
-        dropped: record.samples.dropped,
-        chart: chart::samples(record),
-        speed: figures(&[Time, Noise, Flops, Bandwidth, Intensity, OfPeak]),
-        accuracy: figures(&[Value, MaxError, RmsError, Gate, Digits, Overflows, Deterministic]),
-        resources: figures(&[Registers, SharedMemory, LocalMemory, Occupancy]),
-        limits: [(record.limits.flops, Flops), (record.limits.bandwidth, Bandwidth)]
-            .into_iter()
-            .filter_map(limit)
-            .collect(),
-        opcodes,
-        raw,
-    }
+    highlight::push(&mut html, language, &file.tidy_lines(0..file.text.len()).collect::<Vec<_>>().join("\n"));
+    Value::from_serializable(&Listing { path: &file.path, html })
 }
 
 /// Quoted, if a shell would read more into it than its letters, and never to be taken for a flag.

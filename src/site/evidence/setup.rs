@@ -11,6 +11,11 @@ pub struct Setup<'a> {
     builtin: Option<&'static str>,
     cublas: Option<Cublas>,
     launches: Vec<Launch<'a>>,
+    host: Option<Host<'a>>,
+    command: Option<Command<'a>>,
+    /// Only where it is not NVRTC.
+    compiler: Option<&'static str>,
+    link: &'a [String],
     /// Macros and options, as a compiler's command line has them.
     options: Vec<String>,
     packages: &'a [String],
@@ -21,6 +26,27 @@ pub struct Setup<'a> {
     pipe: Option<Pipe>,
     apparent: bool,
     l2: L2,
+    structs: &'a [spec::Struct],
+    counters: &'a [spec::Counter],
+    wall_time: bool,
+    sustain: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Host<'a> {
+    /// `C++` or `Python`.
+    language: &'static str,
+    #[serde(flatten)]
+    function: &'a spec::HostFunction,
+}
+
+#[derive(Serialize)]
+struct Command<'a> {
+    /// Both as a shell would take them.
+    prepare: Option<String>,
+    line: String,
+    expect: &'a str,
+    readings: &'a [spec::PrintedReading],
 }
 
 #[derive(Serialize)]
@@ -32,6 +58,7 @@ struct Launch<'a> {
     shared_memory: Option<String>,
     args: &'a [String],
     repeat: u32,
+    cooperative: bool,
 }
 
 #[derive(Serialize)]
@@ -44,6 +71,8 @@ struct Arg<'a> {
     role: Option<Role>,
     memory: Option<Memory>,
     tensor_map: Option<String>,
+    /// That of a reading.
+    unit: Option<&'a str>,
     /// A scalar's value, or what a buffer is filled with.
     contents: Option<String>,
 }
@@ -51,9 +80,12 @@ struct Arg<'a> {
 #[derive(Serialize)]
 struct Check<'a> {
     output: &'a str,
-    /// An expression or a constant; or else the `kernel` that computes it.
+    /// An expression or a constant; or else the `kernel` or the `python` function that computes it.
     reference: Option<String>,
     kernel: Option<&'a str>,
+    python: Option<&'a str>,
+    /// The file of that kernel or function.
+    source: Option<&'a str>,
     atol: String,
     rtol: String,
     unrounded_inputs: bool,
@@ -62,6 +94,14 @@ struct Check<'a> {
 
 fn print(value: f64, dimension: Dimension) -> String {
     Quantity::new(value, dimension).print(Style::EXACT)
+}
+
+pub fn size(bytes: usize) -> String {
+    print(bytes as f64, Dimension::BYTES)
+}
+
+fn shell_line(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))
 }
 
 fn sizes<T: ToString>(sizes: &[T]) -> String {
@@ -88,22 +128,37 @@ impl<'a> Setup<'a> {
             pipe: spec.work.pipe,
             apparent: spec.work.apparent,
             l2: spec.l2,
+            structs: &spec.structs,
+            counters: &spec.counters,
+            wall_time: spec.wall_time,
+            sustain: spec.sustain_seconds.map(|seconds| print(seconds, Dimension::TIME)),
             ..Self::default()
         };
         match &spec.program {
-            Program::Cuda { compilation: spec::Compilation { defines, options, packages, .. }, launches } => Self {
-                launches: launches.iter().map(launch).collect(),
-                options: defines
-                    .iter()
-                    .map(|(name, value)| format!("-D{name}={value}"))
-                    .chain(options.clone())
-                    .collect(),
-                packages,
-                ..common
-            },
+            Program::Cuda { compilation, launches } => {
+                Self { launches: launches.iter().map(launch).collect(), ..common.compiled(compilation) }
+            }
+            Program::Cpp { compilation, function } => {
+                Self { host: Some(Host { language: "C++", function }), ..common.compiled(compilation) }
+            }
+            Program::Python(function) => Self { host: Some(Host { language: "Python", function }), ..common },
+            Program::Command(spec::Command { prepare, words, expect, readings }) => {
+                let prepare = (!prepare.is_empty()).then(|| shell_line(prepare));
+                Self { command: Some(Command { prepare, line: shell_line(words), expect, readings }), ..common }
+            }
             Program::CublasGemm(cublas) => Self { builtin: Some("cublas_gemm"), cublas: Some(*cublas), ..common },
-            Program::Cpp { .. } | Program::Python(_) | Program::Command(_) => common,
             Program::Copy => Self { builtin: Some("copy"), ..common },
+        }
+    }
+
+    fn compiled(self, how: &'a spec::Compilation) -> Self {
+        let defines = how.defines.iter().map(|(name, value)| format!("-D{name}={value}"));
+        Self {
+            compiler: (how.compiler == spec::Compiler::Nvcc).then_some("nvcc"),
+            options: defines.chain(how.options.clone()).collect(),
+            packages: &how.packages,
+            link: &how.link,
+            ..self
         }
     }
 }
@@ -117,6 +172,7 @@ fn launch(launch: &spec::Launch) -> Launch<'_> {
         shared_memory: (launch.shared_memory > 0).then(|| print(launch.shared_memory.into(), Dimension::BYTES)),
         args: &launch.args,
         repeat: launch.repeat,
+        cooperative: launch.cooperative,
     }
 }
 
@@ -135,6 +191,7 @@ fn arg(arg: &spec::Arg) -> Arg<'_> {
         shape: buffer.map(|buffer| sizes(&buffer.shape)),
         role: buffer.map(|buffer| buffer.role),
         memory: buffer.map(|buffer| buffer.memory),
+        unit: buffer.map(|buffer| buffer.unit.as_str()).filter(|unit| !unit.is_empty()),
         tensor_map: map.map(|map| format!("box {}, swizzle {}", sizes(&map.tile), map.swizzle)),
         contents: match &arg.data {
             Data::Scalar(value) => Some(number(*value)),
@@ -144,17 +201,26 @@ fn arg(arg: &spec::Arg) -> Arg<'_> {
 }
 
 fn check(check: &spec::Check) -> Check<'_> {
+    let (mut python, mut source) = (None, None);
     let (reference, kernel) = match &check.reference {
         Reference::Constant { high, low } if *low == 0.0 => (Some(number(*high)), None),
         Reference::Constant { high, low } => (Some(format!("{} + {}", number(*high), number(*low))), None),
         Reference::Expression(expression) => (Some(expression.to_string()), None),
-        Reference::Kernel { launch, .. } => (None, Some(launch.function.as_str())),
-        Reference::Python(function) => (None, Some(function.name.as_str())),
+        Reference::Kernel { launch, source: path, .. } => {
+            source = Some(path.as_str());
+            (None, Some(launch.function.as_str()))
+        }
+        Reference::Python(function) => {
+            (python, source) = (Some(function.name.as_str()), Some(function.source.as_str()));
+            (None, None)
+        }
     };
     Check {
         output: &check.output,
         reference,
         kernel,
+        python,
+        source,
         atol: print(check.atol, Dimension::NONE),
         rtol: print(check.rtol, Dimension::NONE),
         unrounded_inputs: check.unrounded_inputs,

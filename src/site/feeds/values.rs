@@ -2,21 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use super::BYTES_AN_ENTRY;
 use crate::base::diag::Result;
+use crate::evidence::resolve::Evidence;
 use crate::gate::Page;
-use crate::model::{Flat, Gpu, Metric};
+use crate::model::Gpu;
 use crate::site::Site;
-
-#[derive(Serialize)]
-struct Figures<'a> {
-    #[serde(flatten)]
-    recorded: Flat<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    intensity: Option<f64>,
-}
 
 /// One line for each entry, so that two builds can be compared by lines.
 pub fn write(site: &Site) -> Result<()> {
@@ -37,7 +28,7 @@ pub fn write(site: &Site) -> Result<()> {
     })
 }
 
-fn figures<'a>(page: &Page<'a>) -> BTreeMap<String, BTreeMap<String, Figures<'a>>> {
+fn figures<'a>(page: &Page<'a>) -> BTreeMap<String, BTreeMap<String, Evidence<'a>>> {
     let panels = &page.figures.panels;
     let gpus = || panels.iter().flat_map(|panel| &panel.views).filter_map(|view| view.gpu);
     let name = |gpu: &Gpu| match gpus().any(|other| other != gpu && (&other.name, &other.mig) == (&gpu.name, &gpu.mig))
@@ -45,13 +36,14 @@ fn figures<'a>(page: &Page<'a>) -> BTreeMap<String, BTreeMap<String, Figures<'a>
         true => format!("{gpu} ({} SMs)", gpu.sm_count),
         false => gpu.to_string(),
     };
-    let mut figures: BTreeMap<String, BTreeMap<String, Figures>> = BTreeMap::new();
+    let mut figures: BTreeMap<String, BTreeMap<String, Evidence>> = BTreeMap::new();
     for panel in panels {
         for (gpu, view) in panel.views.iter().filter_map(|view| Some((view.gpu?, view))) {
-            let runs = panel.rows.iter().zip(&view.records).filter_map(|(row, record)| {
-                let recorded = &(*record)?.readings;
-                Some((row.name(), Figures { recorded: Flat(recorded), intensity: recorded.get(&Metric::Intensity) }))
-            });
+            let runs = panel
+                .rows
+                .iter()
+                .zip(&view.records)
+                .filter_map(|(row, record)| Some((row.name(), Evidence { run: row.run, record: (*record)? })));
             figures.entry(name(gpu)).or_default().extend(runs);
         }
     }

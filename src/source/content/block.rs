@@ -9,7 +9,7 @@ use super::links::is_safe_url;
 use super::{Date, fitted};
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::expr::{self, Expr};
-use crate::base::units::Quantity;
+use crate::base::units::{Quantity, Unit};
 use crate::base::yaml::{self, Pairs, Spanned, fold_key};
 use crate::model::{Metric, Param};
 use crate::source::project::Tolerance;
@@ -25,7 +25,7 @@ pub struct Block {
     pub sweep: Vec<(Spanned<String>, Vec<Param>)>,
     pub runs: Vec<BlockRun>,
     /// Empty where the author chose none.
-    pub show: Vec<Spanned<Metric>>,
+    pub show: Vec<Spanned<String>>,
     pub claims: Vec<Formula>,
     pub reported: Vec<Reported>,
     pub gpu: Option<Spanned<String>>,
@@ -160,10 +160,9 @@ impl Block {
                 fail(&name.range, "this sweep has no values".to_owned()).hint("list them, as in `n: [256, 1024]`")
             );
         }
-        let metric = |name: Spanned<String>| Ok(Spanned { value: metric(&name, source, &[])?, range: name.range });
         let claim = |claim: &Spanned<String>| Formula::parse(claim, source.span(claim.range.clone()));
         Ok(Self {
-            show: typed.show.into_iter().map(metric).collect::<Result<_>>()?,
+            show: fitted(typed.show),
             claims: fitted(typed.claims.iter().map(claim).collect::<Result<_>>()?),
             title: typed.title,
             params: fitted(typed.params.0),
@@ -179,11 +178,23 @@ impl Block {
     }
 }
 
-fn metric(name: &Spanned<String>, source: &Arc<Source>, other_keys: &[&'static str]) -> Result<Metric> {
-    Metric::named(name).ok_or_else(|| {
-        let error = Diagnostic::error(format!("unknown metric `{}`", name.value)).at(source.span(name.range.clone()));
-        error.suggest(name, Metric::names().chain(other_keys.iter().copied()))
-    })
+/// A reported figure has any name and unit. A name that has always been a built-in's needs that one's kind of unit.
+fn reported_figure(name: &Spanned<String>, text: &str, span: Span) -> Result<(Metric, Quantity)> {
+    let (built_in, at_name) = (Metric::named(name), || span.source.span(name.range.clone()));
+    if built_in.is_none() && !expr::is_name(name) {
+        let error = Diagnostic::error(format!("a value could not quote the name `{}`", name.value));
+        return Err(error.at(at_name()).hint("use letters, digits and `_`, and start with a letter"));
+    }
+    let quantity = expr::quantity(text)
+        .map_err(|error| error.at(text, &span).suggest(name, ["gpu", "source", "note", "url", "date"]))?;
+    match built_in.filter(Metric::is_from_first_release) {
+        Some(metric) if metric.dimension() == quantity.dimension => Ok((metric, quantity)),
+        Some(metric) => {
+            let message = format!("`{metric}` is {}, but this is {}", metric.dimension(), quantity.dimension);
+            Err(Diagnostic::error(message).at(span).hint("give it its unit, as in `7.9 ms` or `2.1 TFLOP/s`"))
+        }
+        None => Ok((Metric::of(name, Unit { dimension: quantity.dimension, is_share: text.ends_with('%') }), quantity)),
+    }
 }
 
 fn read_reported(name: Spanned<String>, keys: Pairs<Spanned<String>>, source: &Arc<Source>) -> Result<Reported> {
@@ -206,14 +217,7 @@ fn read_reported(name: Spanned<String>, keys: Pairs<Spanned<String>>, source: &A
                 return Err(error.hint("if it belongs to the text before a comma, quote that text"));
             }
             _ => {
-                let metric = metric(&key, source, &["gpu", "source", "note", "url", "date"])?;
-                let quantity = expr::quantity(&text).map_err(|error| error.at(&text, &span))?;
-                if quantity.dimension != metric.dimension() {
-                    let message = format!("`{metric}` is {}, but this is {}", metric.dimension(), quantity.dimension);
-                    return Err(Diagnostic::error(message)
-                        .at(span)
-                        .hint("give it its unit, as in `7.9 ms` or `2.1 TFLOP/s`"));
-                }
+                let (metric, quantity) = reported_figure(&key, &text, span)?;
                 item.figures.push((metric, quantity, text));
             }
         }

@@ -102,9 +102,13 @@ impl Tolerance {
         Self { share: self.share.or(other.share), seconds: self.seconds.or(other.seconds) }
     }
 
+    pub fn share(self) -> f64 {
+        self.share.unwrap_or(0.05)
+    }
+
     /// The greatest difference from a recorded time that is not drift.
     pub fn allowed(self, recorded: f64) -> f64 {
-        (self.share.unwrap_or(0.05) * recorded).max(self.seconds.unwrap_or(1e-6))
+        (self.share() * recorded).max(self.seconds.unwrap_or(1e-6))
     }
 }
 

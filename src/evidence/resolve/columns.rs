@@ -1,0 +1,52 @@
+//! The readings that a block's table shows.
+
+use super::Row;
+use crate::base::diag::{Diagnostic, Report, Result};
+use crate::base::yaml::Spanned;
+use crate::model::Metric;
+use crate::source::content::Block;
+
+const USUAL: [Metric; 4] = [Metric::Time, Metric::Flops, Metric::Bandwidth, Metric::OfPeak];
+const ON_REQUEST: [Metric; 6] =
+    [Metric::WallTime, Metric::SustainedTime, Metric::SustainedFlops, Metric::Power, Metric::Energy, Metric::Clock];
+
+/// The columns that the author chose, each with its place; or else the time, the rates and all that the runs'
+/// configurations ask for.
+pub fn of(block: &Block, rows: &[Row], faults: &mut Vec<Diagnostic>) -> Vec<Spanned<Metric>> {
+    let mut named = Vec::new();
+    for metric in rows.iter().flat_map(|row| row.run.spec.named_readings()) {
+        if !named.contains(&metric) {
+            named.push(metric);
+        }
+    }
+    if block.show.is_empty() {
+        named.retain(|metric| !USUAL.contains(metric) && !ON_REQUEST.contains(metric));
+        let all = USUAL.into_iter().chain(named).chain(ON_REQUEST);
+        let offered = all.filter(|metric| rows.iter().any(|row| row.run.spec.offers(metric)));
+        return offered.map(|value| Spanned { value, range: 0..0 }).collect();
+    }
+    // Where the runs are at fault, and have been reported, any name may be one of theirs.
+    if rows.is_empty() && !block.runs.is_empty() {
+        return Vec::new();
+    }
+    block.show.iter().filter_map(|name| chosen(block, rows, &named, name).report(faults)).collect()
+}
+
+fn chosen(block: &Block, rows: &[Row], named: &[Metric], name: &Spanned<String>) -> Result<Spanned<Metric>> {
+    let fail = |message: String| Diagnostic::error(message).at(block.span.source.span(name.range.clone()));
+    let reported = || block.reported.iter().flat_map(|item| &item.figures).map(|(metric, ..)| metric);
+    let Some(metric) = Metric::among(name, named.iter().chain(reported())) else {
+        let known = named.iter().chain(reported()).map(Metric::to_string).chain(Metric::names().map(str::to_owned));
+        return Err(fail(format!("unknown metric `{}`", name.value)).suggest(name, known));
+    };
+    if let Some(other) = named.iter().find(|other| **other != metric && other.to_string() == name.value) {
+        let (first, second) = (metric.dimension(), other.dimension());
+        return Err(fail(format!("`{metric}` is {first} in one run, and {second} in another"))
+            .hint("give the readings different names, or the same kind of unit"));
+    }
+    let is_given = rows.iter().any(|row| row.run.spec.offers(&metric)) || reported().any(|own| *own == metric);
+    match rows.first().and_then(|row| row.run.spec.why_not_offered(&metric)) {
+        Some(why) if !is_given => Err(fail(format!("none of these runs has `{metric}`")).hint(why)),
+        _ => Ok(Spanned { value: metric, range: name.range.clone() }),
+    }
+}
