@@ -4,7 +4,7 @@ use anstream::println;
 
 use crate::base::diag::{Diagnostic, Result, count};
 use crate::glossary::{Glossary, Scope};
-use crate::measure::{self, Job, Machine};
+use crate::measure::{self, Job, Machine, Trust};
 use crate::output::Output;
 use crate::site;
 use crate::source::project::Project;
@@ -17,6 +17,9 @@ pub struct Args {
     /// Never measure
     #[arg(long)]
     frozen: bool,
+    /// Start the site's host code too (C++, Python, commands), where a run has no fresh record
+    #[arg(long, conflicts_with = "frozen")]
+    measure: bool,
     /// Fail if any entry is withheld
     #[arg(long)]
     strict: bool,
@@ -37,7 +40,8 @@ pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &m
     }
     if !args.frozen {
         let entries = glossary.used.clone();
-        diagnostics.extend(measure::refresh(&mut glossary, &Job::new(machine, &entries), args.drafts));
+        let trust = if args.measure { Trust::HostCode } else { Trust::DeviceCode };
+        diagnostics.extend(measure::refresh(&mut glossary, &Job::new(machine, &entries), trust, args.drafts));
     }
     let Some(publication) = glossary.publication(diagnostics) else { return Ok(()) };
     if publication.pages.is_empty() {

@@ -186,6 +186,15 @@ impl Profiler {
     }
 }
 
+/// What is counted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Range {
+    /// The one kernel that the work launches, from its start to its end.
+    OneKernel,
+    /// All that the work does, with the pauses before and between its launches.
+    AllWork,
+}
+
 pub struct Session {
     library: Library,
     object: *mut sys::CUpti_RangeProfiler_Object,
@@ -196,11 +205,12 @@ impl Session {
     pub fn count<E: From<Error>>(
         &self,
         metrics: &Metrics,
+        range: Range,
         prepare: impl Fn() -> Result<(), E>,
         work: impl Fn() -> Result<(), E>,
     ) -> Result<Vec<f64>, E> {
         let &Self { library, object } = self;
-        let mut data = self.configure(metrics)?;
+        let mut data = self.configure(metrics, range)?;
         loop {
             prepare()?;
             cupti!(
@@ -208,31 +218,38 @@ impl Session {
                 cuptiRangeProfilerStart,
                 CUpti_RangeProfiler_Start_Params { pRangeProfilerObject: object }
             )?;
-            cupti!(
-                library,
-                cuptiRangeProfilerPushRange,
-                CUpti_RangeProfiler_PushRange_Params { pRangeProfilerObject: object, pRangeName: c"run".as_ptr() }
-            )?;
-            let worked = work();
-            let popped = cupti!(
-                library,
-                cuptiRangeProfilerPopRange,
-                CUpti_RangeProfiler_PopRange_Params { pRangeProfilerObject: object }
-            );
+            let worked = if range == Range::OneKernel { work() } else { self.in_range(&work) };
             let stopped = cupti!(
                 library,
                 cuptiRangeProfilerStop,
                 CUpti_RangeProfiler_Stop_Params { pRangeProfilerObject: object, isAllPassSubmitted: 0 }
             );
             worked?;
-            if popped.and(stopped)?.isAllPassSubmitted != 0 {
+            if stopped?.isAllPassSubmitted != 0 {
                 return Ok(self.evaluate(metrics, &mut data)?);
             }
         }
     }
 
+    fn in_range<E: From<Error>>(&self, work: impl Fn() -> Result<(), E>) -> Result<(), E> {
+        let &Self { library, object } = self;
+        cupti!(
+            library,
+            cuptiRangeProfilerPushRange,
+            CUpti_RangeProfiler_PushRange_Params { pRangeProfilerObject: object, pRangeName: c"run".as_ptr() }
+        )?;
+        let worked = work();
+        let popped = cupti!(
+            library,
+            cuptiRangeProfilerPopRange,
+            CUpti_RangeProfiler_PopRange_Params { pRangeProfilerObject: object }
+        );
+        worked?;
+        Ok(popped.map(drop)?)
+    }
+
     /// Gives the memory in which CUPTI keeps the counts, until they are evaluated.
-    fn configure(&self, metrics: &Metrics) -> Result<Vec<u8>, Error> {
+    fn configure(&self, metrics: &Metrics, range: Range) -> Result<Vec<u8>, Error> {
         let &Self { library, object } = self;
         let mut names = pointers(&metrics.names);
         let size = cupti!(
@@ -266,7 +283,10 @@ impl Session {
                 pConfig: metrics.configuration.as_ptr(),
                 counterDataImageSize: data.len(),
                 pCounterDataImage: data.as_mut_ptr(),
-                range: CUpti_ProfilerRange::CUPTI_UserRange,
+                range: match range {
+                    Range::OneKernel => CUpti_ProfilerRange::CUPTI_AutoRange,
+                    Range::AllWork => CUpti_ProfilerRange::CUPTI_UserRange,
+                },
                 replayMode: CUpti_ProfilerReplayMode::CUPTI_UserReplay,
                 maxRangesPerPass: 1,
                 numNestingLevels: 1,

@@ -8,8 +8,8 @@ use super::Machine;
 use crate::base::diag::{Diagnostic, Result};
 use crate::model::outcome::{Device, Failure, Outcome};
 use crate::model::spec::{Program, Reference, Run};
-use crate::worker::handle::{Cause, MOST_OUTPUT_BYTES, Silence, Worker};
-use crate::worker::protocol::{Event, Request};
+use crate::worker::handle::{Cause, Silence, Worker};
+use crate::worker::protocol::{Event, Request, flood};
 
 /// The driver can take minutes to start on a machine with many GPUs.
 const DRIVER_PATIENCE: Duration = Duration::from_secs(300);
@@ -36,6 +36,16 @@ impl Processes {
         let idle = self.idle().take();
         idle.map_or_else(|| Worker::start(None), Ok)
             .map_err(|error| Failure::new(format!("cannot start a worker: {error}")))
+    }
+
+    /// Whether this user can read the counters of a GPU.
+    pub fn try_counters(&self, ordinal: usize) -> Result<(), Failure> {
+        let mut worker = self.worker()?;
+        worker.ask(&Request::TryCounters { ordinal });
+        match worker.next(DRIVER_PATIENCE) {
+            Ok(Event::Counters(result)) => result,
+            _ => Err(Failure::new("CUPTI crashed or hung when asked for counters")),
+        }
     }
 
     /// Gives one worker the runs. What it returns explains the worker's end, in case runs are left.
@@ -170,10 +180,7 @@ fn explain(silence: Silence, run: Option<&Run>, is_running: bool) -> Outcome {
             Failure::new(message).hint(hint).key(&["timeout"]).failed()
         }
         (Silence::TimedOut, _) => Failure::new("the worker has stopped answering").hint(bug).unchecked(),
-        (Silence::Flooded, _) => {
-            let message = format!("it printed more than the limit of {} MiB", MOST_OUTPUT_BYTES >> 20);
-            Failure::new(message).hint("print less: the code is called many times").failed()
-        }
+        (Silence::Flooded, _) => flood().failed(),
         (Silence::Died(death), run) => {
             let died = Failure::new(format!("the worker died: {death}"));
             match death.cause {

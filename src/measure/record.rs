@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::fleet::Fleet;
 use super::quote::{self, Quote};
-use super::{Job, Row, Status, drift};
+use super::{Job, Row, Status, Trust, drift};
 use crate::base::diag::{Diagnostic, Level, Report};
 use crate::evidence::plan::Plan;
 use crate::evidence::records::{Records, Slot};
@@ -50,16 +50,26 @@ pub fn measure(glossary: &mut Glossary, job: &Job, replace: Replace, diagnostics
 
 /// Records what the entries lack, where this machine has the GPU that they quote. It asks nothing of the
 /// machine when they lack nothing. In a preview, what could not be measured is only a warning.
-pub fn refresh(glossary: &mut Glossary, job: &Job, preview: bool) -> Vec<Diagnostic> {
+pub fn refresh(glossary: &mut Glossary, job: &Job, trust: Trust, preview: bool) -> Vec<Diagnostic> {
     let mut quoted: BTreeMap<Quote, Vec<Vec<usize>>> = BTreeMap::new();
+    let mut diagnostics = Vec::new();
+    let lacks =
+        |quote: &Quote, run: usize| matches!(quote.slot(&glossary.records, run), Slot::Missing | Slot::Stale(_));
     for (block, runs) in quote::compared(glossary, job.entries) {
-        Quote::of(glossary, block).into_iter().for_each(|quote| quoted.entry(quote).or_default().push(runs.clone()));
+        let Ok(quote) = Quote::of(glossary, block) else { continue };
+        let is_trusted = |&run: &usize| trust == Trust::HostCode || !glossary.plan.runs[run].spec.has_host_code();
+        let (trusted, others): (Vec<usize>, Vec<usize>) = runs.into_iter().partition(is_trusted);
+        if let Some(&run) = others.iter().find(|&&run| lacks(&quote, run)) {
+            let message = format!("`{}` has host code, which a plain build does not start", glossary.plan.runs[run]);
+            let hint = "if you trust this site's code, run `glossgen build --measure` or `glossgen measure`";
+            diagnostics.push(Diagnostic::unchecked(message).at(glossary.plan.named_at(run).clone()).hint(hint));
+        }
+        quoted.entry(quote).or_default().push(trusted);
     }
     quoted.retain(|quote, blocks| {
-        let lacks = |&run: &usize| matches!(quote.slot(&glossary.records, run), Slot::Missing | Slot::Stale(_));
-        blocks.iter().any(|runs| runs.iter().any(lacks) || !is_comparable(&glossary.records, quote, runs))
+        let is_due = |runs: &Vec<usize>| runs.iter().any(|&run| lacks(quote, run));
+        blocks.iter().any(|runs| is_due(runs) || !is_comparable(&glossary.records, quote, runs))
     });
-    let mut diagnostics = Vec::new();
     if !quoted.is_empty()
         && let Some(fleet) = Fleet::open(job).report(&mut diagnostics)
     {

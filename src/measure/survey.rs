@@ -1,14 +1,13 @@
 //! Which parts of CUDA this machine has, and how to install the rest.
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Machine, Processes};
 use crate::base::cache;
 use crate::base::diag;
-use crate::cuda::toolkit::{self, Nvcc, advice};
+use crate::cuda::toolkit::{self, Interpreter, Nvcc, advice};
 use crate::cuda::{BlasLibrary, driver, nvml};
 use crate::model::Compute;
 use crate::model::outcome::{Device, Failure};
@@ -40,7 +39,9 @@ pub enum Need {
 }
 
 pub fn survey() -> Vec<Part> {
-    let devices = Processes::new().devices().map_err(Failure::from);
+    let machine = Processes::new();
+    let devices = machine.devices().map_err(Failure::from);
+    let has_gpu = devices.is_ok();
     let mut gpus: Vec<_> = devices.iter().flatten().map(|device| Some(device.gpu.compute)).collect();
     gpus.sort();
     gpus.dedup();
@@ -60,6 +61,10 @@ pub fn survey() -> Vec<Part> {
     }
     add("C++ compiler", Need::OnlyFor("nvcc".into()), place(Nvcc::host_compiler()));
     add("CUPTI", Need::OnlyFor("counters".into()), place(toolkit::cupti()));
+    if has_gpu && toolkit::cupti().is_ok() {
+        let right = machine.try_counters(0).map(|()| "this user may read them".to_owned());
+        add("counters", Need::OnlyFor("counters".into()), right);
+    }
     parts.extend(python_parts());
     parts.push(Part::new("cache", Need::Usually("compiling each kernel only once".into()), cache_folder()));
     parts
@@ -123,46 +128,23 @@ fn cublas() -> Result<String, Failure> {
     Ok(format!("{}, {}", library.version, path.display()))
 }
 
-/// What survey.py prints.
-#[derive(Deserialize)]
-struct PythonFacts {
-    version: String,
-    library: Option<String>,
-    /// By the name under which each is imported.
-    packages: std::collections::BTreeMap<String, String>,
-}
-
 fn python_parts() -> Vec<Part> {
     let need = Need::OnlyFor("Python functions".into());
-    let (python, facts) = match ask_python() {
-        Ok(answer) => answer,
-        Err(failure) => return vec![Part::new("Python", need, Err(failure))],
+    let python = match Interpreter::ask() {
+        Ok(python) => python,
+        Err(missing) => return vec![Part::new("Python", need, Err(missing.into()))],
     };
-    let no_library = Failure::new("this Python has no shared library").hint(
-        "on Debian, run `apt install libpython3-dev`; or point GLOSSGEN_PYTHON at a Python built with --enable-shared",
-    );
     let mut parts = vec![
-        Part::new("Python", need.clone(), Ok(format!("{}, {}", facts.version, python.display()))),
-        Part::new("libpython", need, facts.library.ok_or(no_library)),
+        Part::new("Python", need.clone(), Ok(format!("{}, {}", python.version, python.executable.display()))),
+        Part::new("libpython", need, place(python.library().map(PathBuf::from))),
     ];
     let cupy = if driver::version().is_some_and(|version| version < 13_000) { "cupy-cuda12x" } else { "cupy-cuda13x" };
     for (name, package) in [("torch", "torch"), ("triton", "triton"), ("cupy", cupy)] {
         let missing = Failure::new(format!("{name} was not found")).hint(format!("run `pip install {package}`"));
-        let found = facts.packages.get(name).cloned().ok_or(missing);
+        let found = python.packages.get(name).cloned().ok_or(missing);
         parts.push(Part::new(name, Need::OnlyFor("functions that import it".into()), found));
     }
     parts
-}
-
-fn ask_python() -> Result<(PathBuf, PythonFacts), Failure> {
-    let python = toolkit::python()?;
-    let output = Command::new(&python).args(["-c", include_str!("survey.py")]).stdin(Stdio::null()).output();
-    let printed = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    match serde_json::from_str(printed.lines().last().unwrap_or_default()) {
-        Ok(facts) => Ok((python, facts)),
-        Err(_) => Err(Failure::new(format!("{} does not work as Python 3.8 or later", python.display()))
-            .hint("point GLOSSGEN_PYTHON at another interpreter")),
-    }
 }
 
 fn cache_folder() -> Result<String, Failure> {

@@ -81,7 +81,12 @@ impl Server {
                 diagnostics.extend(formulas.errors(&glossary.content.entries));
                 if measure {
                     let all = glossary.used.clone();
-                    diagnostics.extend(measure::refresh(glossary, &Job::new(&Processes::new(), &all), true));
+                    diagnostics.extend(measure::refresh(
+                        glossary,
+                        &Job::new(&Processes::new(), &all),
+                        measure::Trust::HostCode,
+                        true,
+                    ));
                 }
             }
             let publication = glossary.as_ref().and_then(|glossary| glossary.publication(&mut diagnostics));

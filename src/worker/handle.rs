@@ -8,11 +8,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::protocol::{Event, MARK, PANICKED, Request, tracing};
+use super::protocol::{Event, MARK, MOST_OUTPUT_BYTES, PANICKED, Request, tracing};
 use crate::cuda::process::Tree;
 
-/// The most that a run's host code may print.
-pub const MOST_OUTPUT_BYTES: u64 = 16 << 20;
 /// A longer line of output is read in pieces.
 const LINE_BYTES: u64 = 4096;
 /// How many of a worker's last lines are kept, to explain its death.

@@ -1,8 +1,9 @@
 //! The child process in which kernels are compiled and run, so that no crash or hang of theirs reaches the parent.
 //!
-//! A `batch` orders its runs and works ahead on the CPU. Each `experiment` fills `buffers`, launches its `workload`,
-//! has `compare` judge the outputs against a `reference`, and lets the `sampler` time it.
+//! A `batch` orders its runs, and works `ahead` for them on the CPU. Each `experiment` loads its `code` on the `device`'s
+//! buffers, and takes it through the `passes`, which check it against a `reference` and measure it.
 
+mod ahead;
 mod batch;
 mod code;
 pub(crate) mod compile;
@@ -55,6 +56,7 @@ pub fn serve() -> ! {
             Request::Compile { library, path, source, names, options } => {
                 Event::Compiled(cuda::nvrtc::compile(&library, &path, &source, &names, &options)).send();
             }
+            Request::TryCounters { ordinal } => Event::Counters(passes::counters::try_out(ordinal)).send(),
             Request::Measure { ordinal, runs, temporary } => {
                 let _ = tempfile::env::override_temp_dir(&temporary);
                 batch::measure(ordinal, &runs);

@@ -16,6 +16,8 @@ use crate::model::spec::Run;
 pub(super) const MARK: &str = "\u{1e}glossgen ";
 /// The exit status of a worker in which glossgen's own code has failed.
 pub(super) const PANICKED: i32 = 101;
+/// The most that a run's host code may print.
+pub(super) const MOST_OUTPUT_BYTES: u64 = 16 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -26,6 +28,9 @@ pub enum Request {
         source: String,
         names: Vec<String>,
         options: Vec<String>,
+    },
+    TryCounters {
+        ordinal: usize,
     },
     /// The worker ends after these.
     Measure {
@@ -40,6 +45,7 @@ pub enum Request {
 pub enum Event {
     Devices(Result<Vec<Device>, Failure>),
     Compiled(Result<nvrtc::Output, nvrtc::Error>),
+    Counters(Result<(), Failure>),
     /// Another glossgen has the GPU.
     Waiting,
     /// Until it is done, a crash is this run's fault. Its timeout starts anew each time that this is sent.
@@ -77,4 +83,10 @@ pub fn watched<T>(work: impl FnOnce() -> T) -> T {
     let result = work();
     Event::Running(false).send();
     result
+}
+
+/// Why a run that has printed too much fails.
+pub fn flood() -> Failure {
+    let message = format!("it printed more than the limit of {} MiB", MOST_OUTPUT_BYTES >> 20);
+    Failure::new(message).hint("let it print less")
 }

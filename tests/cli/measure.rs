@@ -189,7 +189,15 @@ fn build_asks_nothing_of_the_machine_when_all_is_fresh() {
             panic!("a kernel was run")
         }
     }
-    assert!(measure::refresh(&mut pair("").recorded().glossary(), &Job::new(&Untouchable, &[0]), false).is_empty());
+    assert!(
+        measure::refresh(
+            &mut pair("").recorded().glossary(),
+            &Job::new(&Untouchable, &[0]),
+            measure::Trust::DeviceCode,
+            false
+        )
+        .is_empty()
+    );
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl<'a> Scripted<'a> {
     pub fn refresh(&self, site: &Site, drafts: bool) -> Said {
         let mut glossary = site.glossary();
         let entries = glossary.used.clone();
-        said(String::new(), &measure::refresh(&mut glossary, &self.job(&entries), drafts))
+        said(String::new(), &measure::refresh(&mut glossary, &self.job(&entries), measure::Trust::DeviceCode, drafts))
     }
 }
 

@@ -3,6 +3,7 @@
 
 pub mod advice;
 mod installation;
+mod interpreter;
 mod nvcc;
 mod python;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 pub(super) use installation::library_in;
 pub use installation::on_path;
 use installation::{COMMON_HEADERS, installations, program_in};
+pub use interpreter::Interpreter;
 pub use nvcc::{LinkedLibrary, Nvcc, nvcc};
 pub use python::{Package, python, reuse_python_answer};
 

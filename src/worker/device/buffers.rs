@@ -10,7 +10,7 @@ use super::station::{STAGING_BYTES, Station};
 use crate::base::types::Lane;
 use crate::cuda::{DeviceMemory, HostMemory, Place};
 use crate::model::outcome::Failure;
-use crate::model::spec::{Arg, Memory, Role, Spec};
+use crate::model::spec::{Arg, Data, Fill, Memory, Role, Spec};
 use crate::worker::fault::Result;
 use crate::worker::reference::fill::Generator;
 use crate::worker::reference::lanes;
@@ -61,11 +61,16 @@ impl Guarded {
         self.memory.address() + ZONE
     }
 
+    /// Its memory, and the offset of its first byte.
+    pub fn place(&self) -> (&dyn Place, u64) {
+        (&self.memory, ZONE)
+    }
+
     fn inside(&self) -> Range<u64> {
         ZONE..ZONE + self.bytes
     }
 
-    fn set(&self, station: &Station, byte: u8) -> Result<()> {
+    pub fn set(&self, station: &Station, byte: u8) -> Result<()> {
         Ok(station.context.set_bytes(&self.memory, self.inside(), byte)?)
     }
 
@@ -136,7 +141,8 @@ impl Inputs {
 /// One buffer argument.
 pub struct Slot<'a> {
     pub arg: &'a Arg,
-    role: Role,
+    pub role: Role,
+    pub memory: Memory,
     /// The numbers of an input, or those that an inout starts from.
     input: Option<Rc<Input>>,
     /// What the run may write.
@@ -152,7 +158,7 @@ impl Slot<'_> {
 
     /// The memory that the run itself uses, and the offset of its first byte.
     pub fn place(&self) -> (&dyn Place, u64) {
-        self.host.as_ref().map_or((&self.buffer().memory, ZONE), |host| (host, 0))
+        self.host.as_ref().map_or(self.buffer().place(), |host| (host, 0))
     }
 
     fn to_host(&self, station: &Station) -> Result<()> {
@@ -173,9 +179,9 @@ impl<'a> Buffers<'a> {
             let input = inputs.get(station, arg)?;
             let writable = buffer.role != Role::Input || input.is_none();
             let written = writable.then(|| Guarded::new(station, arg.bytes())).transpose()?;
-            let host = (buffer.memory != Memory::Device)
+            let host = matches!(buffer.memory, Memory::Pinned | Memory::Pageable)
                 .then(|| station.context.allocate_host(arg.bytes() as usize, buffer.memory == Memory::Pinned));
-            let slot = Slot { arg, role: buffer.role, input, written, host: host.transpose()? };
+            let slot = Slot { arg, role: buffer.role, memory: buffer.memory, input, written, host: host.transpose()? };
             if !writable {
                 slot.to_host(station)?;
             }
@@ -192,13 +198,13 @@ impl<'a> Buffers<'a> {
         &self.slots
     }
 
-    /// Restores the inouts, zeroes the scratch buffers, and poisons the outputs if asked to.
+    /// Restores the inouts, zeroes the scratch buffers and the readings, and poisons the outputs if asked to.
     pub fn reset(&self, poison: bool) -> Result<()> {
         for slot in &self.slots {
             let Some(written) = &slot.written else { continue };
             match &slot.input {
                 Some(input) => self.station.context.copy(&written.memory, &input.buffer.memory, written.inside())?,
-                None if slot.role == Role::Scratch => written.set(self.station, 0)?,
+                None if matches!(slot.role, Role::Scratch | Role::Reading) => written.set(self.station, 0)?,
                 None if poison => written.set(self.station, lanes::poison(slot.arg.ty.lane))?,
                 None => continue,
             }
@@ -230,6 +236,53 @@ impl<'a> Buffers<'a> {
                 let hint = "a buffer that is read and written has `role: inout` and a check, or `role: scratch`";
                 return Err(Failure::new(message).hint(hint).key(&["args"]).failed());
             }
+        }
+        Ok(())
+    }
+}
+
+/// Other numbers for a run's inputs, which can take the place of the right ones.
+pub struct OtherInputs<'a> {
+    station: &'a Station,
+    pairs: Vec<(&'a Slot<'a>, Rc<Input>)>,
+}
+
+impl<'a> OtherInputs<'a> {
+    /// The inputs that change, each with the argument whose numbers it gets. Random ones get another seed. One that an
+    /// expression fills may have a structure that the code relies on, so those change, to zeros, only where none is random.
+    pub fn plan(spec: &Spec) -> Vec<(&Arg, Arg)> {
+        fn fill_of(arg: &Arg) -> Option<&Fill> {
+            arg.buffer()?.fill.as_ref()
+        }
+        let is_random = |arg: &&Arg| fill_of(arg).is_some_and(|fill| !matches!(fill, Fill::Expression(_)));
+        if spec.args.iter().any(|arg| is_random(&arg)) {
+            let reseeded = |arg: &Arg| Arg { name: format!("other {}", arg.name), ..arg.clone() };
+            return spec.args.iter().filter(is_random).map(|arg| (arg, reseeded(arg))).collect();
+        }
+        let zeroed = |arg: &Arg| {
+            let mut other = arg.clone();
+            if let Data::Buffer(buffer) = &mut other.data {
+                buffer.fill = Some(Fill::Integers(0, 0));
+            }
+            Arg { name: format!("other {}", arg.name), ..other }
+        };
+        spec.args.iter().filter(|arg| fill_of(arg).is_some()).map(|arg| (arg, zeroed(arg))).collect()
+    }
+
+    pub fn new(buffers: &'a Buffers<'a>, plan: &[(&Arg, Arg)], inputs: &mut Inputs) -> Result<Self> {
+        let mut pairs = Vec::new();
+        for (arg, other) in plan {
+            pairs.extend(buffers.slot(&arg.name).zip(inputs.get(buffers.station, other)?));
+        }
+        Ok(Self { station: buffers.station, pairs })
+    }
+
+    /// Queues their exchange with the inputs that are in place. An inout follows at the next reset.
+    pub fn swap(&self) -> Result<()> {
+        for (slot, other) in &self.pairs {
+            let own = &slot.input.as_ref().expect("it is filled").buffer;
+            self.station.instruments.swap(&self.station.context, [own.address(), other.buffer.address()], own.bytes)?;
+            slot.to_host(self.station)?;
         }
         Ok(())
     }

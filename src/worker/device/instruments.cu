@@ -65,3 +65,12 @@ extern "C" __global__ void digest(u64* total, const ulonglong2* pairs, u64 count
   for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(~0u, sum, distance);
   if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
 }
+
+// Gives host code other inputs at the same addresses.
+extern "C" __global__ void swap(uint4* first, uint4* second, u64 count) {
+  for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+    const uint4 kept = first[i];
+    first[i] = second[i];
+    second[i] = kept;
+  }
+}

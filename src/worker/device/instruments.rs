@@ -1,20 +1,23 @@
 //! The host's side of instruments.cu: takes one sample, digests memory, and looks out for other processes.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use crate::cuda::{Context, DeviceMemory, Event, Geometry, Kernel, Mailbox, Module};
-use crate::worker::code::workload::load;
 use crate::worker::compile::build::Binary;
 use crate::worker::fault::Result;
 use crate::worker::passes::sampler::Sample;
 
 pub const SOURCE: &str = include_str!("instruments.cu");
-pub const KERNELS: [&str; 4] = ["gate", "stamp", "watch", "digest"];
+pub const KERNELS: [&str; 5] = ["gate", "stamp", "watch", "digest", "swap"];
+/// The driver's queue is finite, so the gate opens once this many launches wait behind it.
+pub const GATED_LAUNCHES: u64 = 512;
 
 /// The gate holds at least this long, to read the clock well.
 const GATE_LEAST: Duration = Duration::from_micros(10);
 /// The gate opens by itself after this long: the host may be waiting for the GPU inside a call.
-const GATE_PATIENCE: Duration = Duration::from_millis(500);
+pub const GATE_PATIENCE: Duration = Duration::from_millis(500);
 /// A shorter jump of the GPU's timer is only its resolution.
 const LEAST_JUMP: Duration = Duration::from_micros(100);
 
@@ -31,29 +34,40 @@ pub struct Instruments {
     stamp: Kernel,
     watch: Kernel,
     digest: Kernel,
+    swap: Kernel,
     mailbox: Mailbox,
     total: DeviceMemory,
     /// As large as the L2 cache: writing it pushes all else out.
     flush: DeviceMemory,
+    /// Twice as large: reading it leaves no dirty line.
+    clean: OnceCell<DeviceMemory>,
     events: [Event; 2],
+}
+
+/// The kernel that the configuration calls `name`, in a module of this binary.
+pub fn kernel_of(module: &Rc<Module>, binary: &Binary, name: &str) -> Result<Kernel> {
+    let function = &binary.functions[name];
+    Ok(module.kernel(&function.symbol, function.parameters.iter().map(|parameter| parameter.bytes).collect())?)
 }
 
 impl Instruments {
     pub fn new(context: &Context, binary: &Binary) -> Result<Self> {
         let module = Module::load(context, &binary.image)?;
-        let [gate, stamp, watch, digest] = KERNELS.map(|name| load(&module, binary, name));
+        let [gate, stamp, watch, digest, swap] = KERNELS.map(|name| kernel_of(&module, binary, name));
         let instruments = Self {
             gate: gate?,
             stamp: stamp?,
             watch: watch?,
             digest: digest?,
+            swap: swap?,
+            clean: OnceCell::new(),
             mailbox: context.mailbox(SLOTS)?,
             total: context.allocate(8)?,
             flush: context.allocate(context.properties.gpu.l2_bytes)?,
             events: [context.event()?, context.event()?],
         };
         // A kernel is loaded at its first launch, which must not be behind the gate.
-        instruments.sample(context, false, |_| Ok(()))?;
+        instruments.sample(context, None, |_| Ok(()))?;
         Ok(instruments)
     }
 
@@ -66,38 +80,63 @@ impl Instruments {
         Ok(context.set_bytes(&self.flush, 0..self.flush.bytes(), 0)?)
     }
 
-    /// Times the work that `queue` queues, on an otherwise idle GPU. It is handed a function that opens the gate early.
-    /// There is no sample if the gate gave up, since the time may then include a wait for the host.
+    /// Leaves the cache with none of the run's data, and with no line that must be written back.
+    pub fn clean_l2(&self, context: &Context) -> Result<()> {
+        if self.clean.get().is_none() {
+            let _ = self.clean.set(context.allocate(2 * self.flush.bytes())?);
+        }
+        self.flush_l2(context)?;
+        self.clean.get().into_iter().try_for_each(|clean| self.queue_digest(context, clean))
+    }
+
+    /// Waits for the stream, and then holds it while `queue` queues work, but for `patience` at most. With no patience
+    /// the gate stays open. `queue` is handed a function that opens the gate early.
+    pub fn behind_gate(
+        &self,
+        context: &Context,
+        patience: Option<Duration>,
+        queue: impl FnOnce(&dyn Fn()) -> Result<()>,
+    ) -> Result<()> {
+        let open = || self.mailbox.set(OPEN, 1);
+        let [least, most] = [GATE_LEAST, patience.unwrap_or_default()].map(|time| time.as_nanos() as u64);
+        context.wait()?;
+        self.mailbox.set(OPEN, patience.is_none().into());
+        Self::single(context, &self.gate, &[self.mailbox.address(OPEN), self.mailbox.address(HELD), least, most])?;
+        let queued = queue(&open);
+        open();
+        queued
+    }
+
+    /// Whether the last gate, which must have ended, opened by itself.
+    pub fn gate_gave_up(&self, patience: Duration) -> bool {
+        u128::from(self.mailbox.get(HELD)) >= patience.as_nanos()
+    }
+
+    /// Times the work that `queue` queues behind the gate. There is no sample if the gate gave up, since the time may
+    /// then include a wait for the host.
     pub fn sample(
         &self,
         context: &Context,
-        gated: bool,
+        patience: Option<Duration>,
         queue: impl FnOnce(&dyn Fn()) -> Result<()>,
     ) -> Result<Option<Sample>> {
         let Self { mailbox, events: [start, end], .. } = self;
-        let [least, patience] = [GATE_LEAST, GATE_PATIENCE].map(|time| time.as_nanos() as u64);
-        let open = || mailbox.set(OPEN, 1);
-        context.wait()?;
-        mailbox.set(OPEN, (!gated).into());
-        let queued: Result<()> = (|| {
-            Self::single(context, &self.gate, &[mailbox.address(OPEN), mailbox.address(HELD), least, patience])?;
+        self.behind_gate(context, patience, |open_gate| {
             Self::single(context, &self.stamp, &[mailbox.address(BEFORE)])?;
             context.record(start)?;
-            queue(&open)?;
+            queue(open_gate)?;
             context.record(end)?;
             Self::single(context, &self.stamp, &[mailbox.address(AFTER)])
-        })();
-        open();
-        queued?;
+        })?;
         context.wait()?;
         let hertz = |time: u64, cycles: u64| 1e9 * cycles as f64 / time as f64;
         let [time, cycles, sm] = [0, 1, 2].map(|at| mailbox.get(AFTER + at).wrapping_sub(mailbox.get(BEFORE + at)));
         let sample = Sample {
             seconds: end.seconds_since(start)?,
-            idle_clock: hertz(mailbox.get(HELD), mailbox.get(HELD + 1)),
+            idle_clock: Some(hertz(mailbox.get(HELD), mailbox.get(HELD + 1))),
             clock: (sm == 0 && time > 0).then(|| hertz(time, cycles)),
         };
-        Ok((!gated || mailbox.get(HELD) < patience).then_some(sample))
+        Ok(patience.is_none_or(|patience| !self.gate_gave_up(patience)).then_some(sample))
     }
 
     /// The share of this long a time that the GPU gives to other processes.
@@ -110,11 +149,24 @@ impl Instruments {
 
     /// A digest of memory whose size is a multiple of 16.
     pub fn digest(&self, context: &Context, memory: &DeviceMemory) -> Result<u64> {
-        let args = [self.total.address(), memory.address(), memory.bytes() / 16].map(u64::to_ne_bytes);
         context.set_bytes(&self.total, 0..8, 0)?;
-        self.digest.launch(context, &Geometry::line(8 * context.properties.gpu.sm_count, 256), &args)?;
+        self.queue_digest(context, memory)?;
         let mut total = [0; 8];
         context.download(&mut total, &self.total, 0)?;
         Ok(u64::from_ne_bytes(total))
+    }
+
+    fn queue_digest(&self, context: &Context, memory: &DeviceMemory) -> Result<()> {
+        Self::on_all_sms(context, &self.digest, [self.total.address(), memory.address(), memory.bytes() / 16])
+    }
+
+    /// Exchanges the bytes at two addresses. Their number is rounded up to a multiple of 16.
+    pub fn swap(&self, context: &Context, [first, second]: [u64; 2], bytes: u64) -> Result<()> {
+        Self::on_all_sms(context, &self.swap, [first, second, bytes.div_ceil(16)])
+    }
+
+    fn on_all_sms(context: &Context, kernel: &Kernel, args: [u64; 3]) -> Result<()> {
+        let geometry = Geometry::line(8 * context.properties.gpu.sm_count, 256);
+        Ok(kernel.launch(context, &geometry, &args.map(u64::to_ne_bytes))?)
     }
 }

@@ -10,7 +10,7 @@ use super::instruments::Instruments;
 use crate::cuda::driver::{self, Properties};
 use crate::cuda::nvml::Sensors;
 use crate::cuda::{Blas, BlasLibrary, Context, HostMemory, nvml, toolkit};
-use crate::model::outcome::Failure;
+use crate::model::outcome::{Failure, Outcome};
 use crate::worker::compile::build::Build;
 use crate::worker::fault::Result;
 use crate::worker::protocol::{Event, trace};
@@ -25,6 +25,8 @@ const STARE: Duration = Duration::from_millis(40);
 const CALM: Duration = Duration::from_secs(1);
 /// Others may have this share of the GPU's time, as a desktop takes.
 const TOLERATED_SHARE: f64 = 0.05;
+/// How often, and at what intervals, a run tries to find the GPU free of other processes.
+const TRIES: (usize, Duration) = (5, Duration::from_millis(250));
 
 pub static CUBLAS: LazyLock<Result<BlasLibrary>> = LazyLock::new(|| Ok(BlasLibrary::open(&toolkit::cublas()?)?));
 
@@ -37,7 +39,7 @@ pub struct Station {
     allocations: Cell<u32>,
     last_calm: Cell<Option<Instant>>,
     /// Whether the last run was given up because the GPU stayed busy.
-    pub was_busy: Cell<bool>,
+    was_busy: Cell<bool>,
 }
 
 impl Station {
@@ -72,8 +74,33 @@ impl Station {
         0xffff_ff81 + self.allocations.replace(self.allocations.get() + 1) % 0x7e
     }
 
+    /// Measures between two looks that find no other process at work, and tries again if one does.
+    pub fn undisturbed<T>(&self, mut measure: impl FnMut() -> Result<T>) -> Result<T> {
+        for attempt in 0..if self.was_busy.replace(false) { 1 } else { TRIES.0 } {
+            if attempt > 0 {
+                std::thread::sleep(TRIES.1);
+            }
+            if self.is_busy()? {
+                continue;
+            }
+            let measured = measure();
+            if matches!(measured, Err(Outcome::Failed(_))) || !self.is_busy()? {
+                return measured;
+            }
+        }
+        self.was_busy.set(true);
+        let hint = "`nvidia-smi` lists the processes; wait for them, or pick another GPU with `--device`";
+        Err(Failure::new("another process is using the GPU").hint(hint).unchecked())
+    }
+
+    /// What CUDA_VISIBLE_DEVICES must be for a program to see this GPU alone.
+    pub fn visible_name(&self) -> String {
+        let properties = &self.context.properties;
+        format!("{}-{}", if properties.gpu.mig.is_some() { "MIG" } else { "GPU" }, properties.uuid)
+    }
+
     /// Whether another process is working on the GPU. One that only holds memory does no harm.
-    pub fn is_busy(&self) -> Result<bool> {
+    fn is_busy(&self) -> Result<bool> {
         let shared = || self.sensors().and_then(Sensors::processes).is_some_and(|count| count > 1);
         let stare = self.last_calm.get().is_none_or(|calm| calm.elapsed() > CALM) && shared();
         let share = self.instruments.foreign_share(&self.context, if stare { STARE } else { GLANCE })?;

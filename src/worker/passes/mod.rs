@@ -1,4 +1,52 @@
-//! The ways in which a workload is measured. Each adds its readings to the run's record.
+//! The ways in which a loaded run is checked and measured. Each pass adds its readings to the run's record.
 
+pub mod check;
+pub mod counters;
+pub mod estimate;
+pub mod host_guards;
+pub mod own_readings;
 pub mod rates;
 pub mod sampler;
+pub mod sustain;
+pub mod timing;
+
+use crate::model::spec::Spec;
+use crate::worker::code::Workload;
+use crate::worker::device::buffers::Buffers;
+use crate::worker::device::station::Station;
+use crate::worker::fault::Result;
+use crate::worker::protocol::watched;
+
+/// A run's code with its buffers, ready to be launched.
+#[derive(Clone, Copy)]
+pub struct Loaded<'a> {
+    pub station: &'a Station,
+    pub spec: &'a Spec,
+    pub buffers: &'a Buffers<'a>,
+    pub workload: &'a dyn Workload,
+}
+
+impl Loaded<'_> {
+    /// Launches it once on poisoned outputs, untimed, and waits for its results.
+    pub fn launch(&self) -> Result<()> {
+        self.buffers.reset(true)?;
+        watched(|| {
+            // Work on another stream must not overtake the reset.
+            self.station.context.wait()?;
+            self.workload.queue(&|| ())?;
+            self.finish()
+        })
+    }
+
+    /// Waits until the results of the last launch are in the buffers.
+    pub fn finish(&self) -> Result<()> {
+        self.station.context.wait_for_all_streams()?;
+        self.workload.collect()?;
+        Ok(self.station.context.wait()?)
+    }
+
+    /// What messages call the code.
+    pub fn noun(&self) -> &'static str {
+        if self.workload.is_host_code() { "the function" } else { "the kernel" }
+    }
+}

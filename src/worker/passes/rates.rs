@@ -1,8 +1,10 @@
 //! Declared work over time, held against the GPU's limits.
 
+use crate::cuda::limits;
 use crate::model::outcome::Failure;
 use crate::model::spec::{L2, Memory, Program, Role, Spec};
-use crate::model::{Limits, Metric, Readings};
+use crate::model::{Clocks, Limits, Metric, Readings, Record};
+use crate::worker::device::station::Station;
 use crate::worker::fault::Result;
 
 /// Clocks and timers are not exact, so a rate may pass a limit by this factor.
@@ -15,7 +17,10 @@ pub fn launches(spec: &Spec) -> u64 {
 }
 
 pub fn uses_host_memory(spec: &Spec) -> bool {
-    spec.args.iter().filter_map(|arg| arg.buffer()).any(|buffer| buffer.memory != Memory::Device)
+    spec.args
+        .iter()
+        .filter_map(|arg| arg.buffer())
+        .any(|buffer| matches!(buffer.memory, Memory::Pinned | Memory::Pageable))
 }
 
 /// The bytes of the buffers whose role is wanted.
@@ -26,7 +31,8 @@ pub fn buffer_bytes(spec: &Spec, wanted: impl Fn(Role) -> bool) -> u64 {
 
 /// Of the declared bytes, those that no cache can have spared the memory bus.
 fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
-    if spec.l2 == L2::Warm {
+    // Nothing is known of a command's cache.
+    if spec.l2 == L2::Warm || matches!(spec.program, Program::Command(_)) {
         return 0.0;
     }
     let unwritten = buffer_bytes(spec, |role| role != Role::Input).min(l2_bytes) as f64;
@@ -34,8 +40,22 @@ fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
     declared - unwritten - left_by_earlier_launches
 }
 
+/// Adds the GPU's clocks and limits to a record, and the rates that follow from its times.
+pub fn add_to(record: &mut Record, spec: &Spec, station: &Station) -> Result<()> {
+    let (properties, sm_max) = (&station.context.properties, station.highest_clock());
+    record.clocks = Clocks { sm_max, memory: properties.memory_clock, ..record.clocks };
+    record.limits = Limits {
+        bandwidth: limits::bandwidth(properties).filter(|_| !uses_host_memory(spec)),
+        flops: spec.work.pipe.and_then(|pipe| limits::flops(&properties.gpu, pipe, sm_max)),
+    };
+    if let (Some(flops), Some(time)) = (spec.work.flops, record.readings.get(&Metric::SustainedTime)) {
+        record.readings.set(Metric::SustainedFlops, flops / time);
+    }
+    add(&mut record.readings, spec, &record.limits, properties.gpu.l2_bytes)
+}
+
 /// Fills in `flops`, `bandwidth` and `of_peak` from `time`, and fails a rate that the GPU cannot reach.
-pub fn add(metrics: &mut Readings, spec: &Spec, limits: &Limits, l2_bytes: u64) -> Result<()> {
+fn add(metrics: &mut Readings, spec: &Spec, limits: &Limits, l2_bytes: u64) -> Result<()> {
     let work = &spec.work;
     let Some(time) = metrics.get(&Metric::Time) else { return Ok(()) };
     let (flops, bandwidth) = (work.flops.map(|flops| flops / time), work.bytes.map(|bytes| bytes / time));

@@ -1,5 +1,6 @@
 //! Decides how many samples to take, and what they say. It knows nothing of CUDA.
 
+use super::estimate::{Estimate, FEWEST};
 use crate::model::outcome::Failure;
 use crate::model::{Method, Samples};
 use crate::worker::fault::Result;
@@ -9,8 +10,6 @@ use crate::worker::fault::Result;
 const THROTTLED: f64 = 0.75;
 /// How long in all the sampler waits for the clock to recover.
 const THROTTLE_PATIENCE: f64 = 3.0;
-/// The fewest samples whose extremes enclose the median with 95% confidence.
-const FEWEST: usize = 6;
 /// So that a record holds the distribution, and stays small.
 const QUANTILES: usize = 21;
 /// GPU events tick in steps of 32 ns or more, so no median is known better than to half of that.
@@ -43,8 +42,8 @@ pub fn method() -> Method {
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub seconds: f64,
-    /// The SM clock just before it, in Hz.
-    pub idle_clock: f64,
+    /// The SM clock just before it, in Hz. The host's clock knows none.
+    pub idle_clock: Option<f64>,
     /// The SM clock during it, where that is known.
     pub clock: Option<f64>,
 }
@@ -73,9 +72,9 @@ pub fn measure(timer: &mut impl Timer, rated_clock: f64) -> Result<Timing> {
     let mut first = Some(timer.sample()?).filter(|sample| sample.seconds > 0.02);
     loop {
         let sample = first.take().map_or_else(|| timer.sample(), Ok)?;
-        if sample.idle_clock < THROTTLED * rated_clock {
+        if let Some(clock) = sample.idle_clock.filter(|clock| *clock < THROTTLED * rated_clock) {
             if paused > THROTTLE_PATIENCE {
-                let (clock, rated) = (sample.idle_clock / 1e6, rated_clock / 1e6);
+                let (clock, rated) = (clock / 1e6, rated_clock / 1e6);
                 let message = format!("the GPU is throttled: it runs at {clock:.0} MHz, and is rated {rated:.0} MHz");
                 let hint = "`nvidia-smi -q -d PERFORMANCE` says why; let it cool, or unlock its clocks";
                 return Err(Failure::new(message).hint(hint).unchecked());
@@ -92,16 +91,16 @@ pub fn measure(timer: &mut impl Timer, rated_clock: f64) -> Result<Timing> {
         if times.len() < FEWEST {
             continue;
         }
-        let (median, reach) = (median(&times).max(RESOLUTION), reach(&times));
+        let estimate = Estimate::of_sorted(&times);
+        let (median, reach) = (estimate.median.max(RESOLUTION), estimate.reach.max(RESOLUTION));
         let (elapsed, count) = (timer.elapsed(), times.len());
         let met = |goal: &Goal| {
             elapsed >= goal.after_seconds && count >= goal.samples && reach <= goal.or_seconds.max(goal.share * median)
         };
         if GOALS.iter().any(met) {
-            clocks.sort_by(f64::total_cmp);
-            let clock = (!clocks.is_empty()).then(|| self::median(&clocks));
+            let clock = (!clocks.is_empty()).then(|| Estimate::of(&clocks).median);
             let samples = Samples { count: count as u32, dropped, quantiles: quantiles(&times) };
-            return Ok(Timing { median, noise: reach / median, clock, samples });
+            return Ok(Timing { median, noise: Estimate { median, reach }.noise(), clock, samples });
         }
         if elapsed >= GIVE_UP.0 && count >= GIVE_UP.1 {
             let noise = 100.0 * reach / median;
@@ -110,17 +109,6 @@ pub fn measure(timer: &mut impl Timer, rated_clock: f64) -> Result<Timing> {
             return Err(Failure::new(message).hint("see that it does the same work in every launch").unchecked());
         }
     }
-}
-
-fn median(sorted: &[f64]) -> f64 {
-    (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0
-}
-
-/// Half the width of the median's 95% interval. It comes from ranks, and so assumes no distribution.
-fn reach(sorted: &[f64]) -> f64 {
-    let count = sorted.len() as f64;
-    let outside = ((count - 1.0) / 2.0 - 0.98 * count.sqrt()).max(0.0) as usize;
-    ((sorted[sorted.len() - 1 - outside] - sorted[outside]) / 2.0).max(RESOLUTION)
 }
 
 fn quantiles(sorted: &[f64]) -> Vec<f64> {
@@ -149,7 +137,7 @@ mod tests {
             let (seconds, clock) = (self.script)(self.taken);
             self.taken += 1;
             self.now += seconds + 60e-6;
-            Ok(Sample { seconds, idle_clock: clock, clock: Some(clock / 2.0) })
+            Ok(Sample { seconds, idle_clock: Some(clock), clock: Some(clock / 2.0) })
         }
 
         fn pause(&mut self, seconds: f64) {

@@ -12,20 +12,15 @@ use crate::base::expr::{Expr, Function, Kind, Operator};
 use crate::model::shapes::{self, Shapes, elements};
 use crate::model::spec::Arg;
 
-/// A buffer's shape, in numbers. One with a single dimension is one row.
+/// A buffer's shape, in numbers.
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
-    /// Those of all its matrices together.
-    pub rows: u64,
-    pub columns: u64,
     dimensions: Vec<u64>,
 }
 
 impl Shape {
     pub fn of(arg: &Arg) -> Self {
-        let dimensions = arg.dimensions();
-        let columns = dimensions.last().copied().unwrap_or(1);
-        Self { rows: arg.lanes() / columns, columns, dimensions }
+        Self { dimensions: arg.dimensions() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The guards and the faults, on a real GPU: `cargo test --test cli -- --ignored gpu`.
 
+mod examples;
+mod host_code;
 mod processes;
 
 use std::process::Command;
@@ -172,4 +174,26 @@ fn blocks_of_a_cluster_share_their_memory() {
         "cluster.cu\ncluster: 2\ncompute: '>= 9.0'",
     );
     assert_eq!(metrics(&site)["max_error"], 0.0);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn structs_constants_and_cooperative_launches_work_under_both_compilers() {
+    for compiler in ["nvrtc", "nvcc"] {
+        let site = site("good");
+        let config = "source: arguments.cu\nfunction: mirrored\ngrid: sm_count\nblock: 64\ncooperative: true\nargs:
+  - name: problem
+    fields:
+      - { name: tag, type: char, value: 1 }
+      - { name: out, type: float, shape: 64 * sm_count, role: output }
+      - { name: offset, type: short, value: 10 }
+      - name: input
+        fields: [{ name: x, type: float, shape: 64 * sm_count }, { name: scale, type: float, value: 3 }]
+  - { name: table, type: float, shape: 4, memory: constant }
+  - { name: staged, type: float, shape: 64 * sm_count, role: scratch }
+check:\n  out: { reference: 'scale * x[64 * sm_count - 1 - i] + table[i % 4] + 11', atol: 1e-5 }\n";
+        site.file("kernels/arguments.cu", include_str!("arguments.cu"));
+        site.file("kernels/subject.yaml", format!("compiler: {compiler}\n{config}"));
+        assert_eq!(metrics(&site)["deterministic"], true);
+    }
 }

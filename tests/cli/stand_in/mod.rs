@@ -5,6 +5,8 @@
 #![cfg(target_os = "linux")]
 
 mod compare;
+mod host_code;
+mod readings;
 mod remote;
 mod ssh;
 mod supervision;

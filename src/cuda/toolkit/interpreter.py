@@ -1,4 +1,4 @@
-"""Prints what `glossgen doctor` reports of this interpreter, as a line of JSON. It imports no GPU package."""
+"""Prints what glossgen needs to know of this interpreter, as a line of JSON. It imports no GPU package."""
 
 import sys
 
@@ -32,4 +32,5 @@ def versions() -> "dict[str, str]":
     return found
 
 
-print(json.dumps({"version": platform.python_version(), "library": shared_library(), "packages": versions()}))
+facts = {"version": platform.python_version(), "library": shared_library(), "packages": versions()}
+print(json.dumps({"executable": sys.executable, **facts}))

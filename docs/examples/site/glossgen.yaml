@@ -1,0 +1,1 @@
+title: Examples of every kind of code and reading

@@ -1,0 +1,214 @@
+//! A whole program. Its buffers, checks and timer are its own: glossgen starts it several times, and reads its output.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io::{self, Read};
+use std::process::{self, Stdio};
+use std::time::{Duration, Instant};
+
+use regex::Regex;
+
+use super::folder::Folder;
+use crate::base::{diag, expr, paths};
+use crate::cuda::process::Tree;
+use crate::cuda::toolkit::{self, Nvcc};
+use crate::model::outcome::Failure;
+use crate::model::spec::{Command, PrintedReading, Run};
+use crate::model::{Method, Reading, Record, Samples};
+use crate::worker::compile::files::cannot_write;
+use crate::worker::device::station::Station;
+use crate::worker::fault::Result;
+use crate::worker::passes::estimate::{Estimate, FEWEST};
+use crate::worker::protocol::{MOST_OUTPUT_BYTES, flood, trace, watched};
+
+/// After the fewest starts, it is started again until its readings are this precise, or one of the limits is reached.
+const GOAL: f64 = 0.02;
+const MOST_STARTS: usize = 20;
+const MOST_TIME: Duration = Duration::from_secs(5);
+
+/// What the commands of a batch share.
+#[derive(Default)]
+pub struct Prepared {
+    /// The folders in which `prepare` has run. Runs with the same files and the same `prepare` share one.
+    folders: HashMap<blake3::Hash, Folder>,
+    nvcc: Option<diag::Result<Nvcc>>,
+}
+
+/// Where and how a run's programs start.
+struct Place<'a> {
+    station: &'a Station,
+    run: &'a Run,
+    folder: &'a Folder,
+    /// What the name `nvcc` means there, also in a script or a makefile.
+    nvcc: Option<&'a Nvcc>,
+}
+
+impl Prepared {
+    fn place<'a>(
+        &'a mut self,
+        station: &'a Station,
+        run: &'a Run,
+        command: &Command,
+        record: &mut Record,
+    ) -> Result<Place<'a>> {
+        let nvcc = self.nvcc.get_or_insert_with(|| toolkit::nvcc(Some(station.context.properties.gpu.compute)));
+        if [&command.prepare, &command.words].iter().any(|words| words.first().is_some_and(|program| program == "nvcc"))
+        {
+            record.toolchain.tools.insert("nvcc".to_owned(), nvcc.as_ref().map_err(Clone::clone)?.version.clone());
+        }
+        let nvcc = nvcc.as_ref().ok();
+        let same = serde_json::to_vec(&(&run.folder, &run.files, &run.binary_files, &command.prepare));
+        let folder = match self.folders.entry(blake3::hash(&same.expect("files are plain data"))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let folder = Folder::new(run)?;
+                if !command.prepare.is_empty() {
+                    Place { station, run, folder: &folder, nvcc }.start(&command.prepare, "prepare")?;
+                }
+                new.insert(folder)
+            }
+        };
+        Ok(Place { station, run, folder, nvcc })
+    }
+}
+
+/// `renew_timeout` gives the next start the run's whole timeout.
+pub fn measure(
+    station: &Station,
+    (run, command): (&Run, &Command),
+    prepared: &mut Prepared,
+    renew_timeout: &dyn Fn(),
+    record: &mut Record,
+) -> Result<()> {
+    let place = prepared.place(station, run, command, record)?;
+    let started = Instant::now();
+    let values = station.undisturbed(|| {
+        let (mut values, started) = (vec![Vec::new(); command.readings.len()], Instant::now());
+        for starts in 1..=MOST_STARTS {
+            renew_timeout();
+            let output = place.start(&command.words, "command")?;
+            expect(command, &output)?;
+            for (reading, values) in command.readings.iter().zip(&mut values) {
+                values.push(read(reading, &output)?);
+            }
+            let is_precise = values.iter().all(|values| Estimate::of(values).noise() <= GOAL);
+            if values.is_empty() || (starts >= FEWEST && (is_precise || started.elapsed() > MOST_TIME)) {
+                break;
+            }
+        }
+        Ok(values)
+    })?;
+    for (reading, values) in command.readings.iter().zip(&values) {
+        let estimate = Estimate::of(values);
+        record
+            .readings
+            .insert(&reading.name, Reading::new(estimate.median, &reading.unit).with_noise(estimate.noise()));
+    }
+    record.method = Method { name: "the program's own".to_owned(), version: 1 };
+    record.samples = Samples { count: values.first().map_or(1, Vec::len) as u32, ..Samples::default() };
+    record.timing_seconds = started.elapsed().as_secs_f64();
+    Ok(())
+}
+
+impl Place<'_> {
+    /// Runs a program to its end, and gives all that it printed. `key` names it in the configuration.
+    fn start(&self, words: &[String], key: &str) -> Result<String> {
+        let (printed, pipe) = io::pipe().map_err(cannot_write)?;
+        let mut tree = self.spawn(words, pipe, key)?;
+        // A program that prints too much finds the pipe closed.
+        let reader = std::thread::spawn(move || {
+            let mut output = Vec::new();
+            let _ = printed.take(MOST_OUTPUT_BYTES + 1).read_to_end(&mut output);
+            output
+        });
+        let (status, output) = watched(|| {
+            let status = tree.child.wait();
+            // What it has left running would keep the pipe open.
+            tree.kill();
+            (status, reader.join().unwrap_or_default())
+        });
+        if output.len() as u64 > MOST_OUTPUT_BYTES {
+            return Err(flood().key(&[key]).failed());
+        }
+        let output = String::from_utf8_lossy(&output).replace(&format!("{}/", self.folder.working.display()), "");
+        trace(format_args!("  {words:?}: {}", ending(&output)));
+        let status = status.map_err(cannot_write)?;
+        if !status.success() {
+            let failure = Failure::new(format!("`{}` ended with {status}", words[0])).hint(ending(&output)).key(&[key]);
+            return Err(Failure { line: self.line_of_error(&output), ..failure }.failed());
+        }
+        Ok(output)
+    }
+
+    fn spawn(&self, words: &[String], pipe: io::PipeWriter, key: &str) -> Result<Tree> {
+        let (name, is_path) = (&words[0], words[0].contains('/'));
+        let mut command = process::Command::new(if is_path { self.folder.working.join(name) } else { name.into() });
+        if let Some(nvcc) = self.nvcc {
+            nvcc.equip(&mut command, self.folder.root()).map_err(cannot_write)?;
+        }
+        command.args(&words[1..]).current_dir(&self.folder.working);
+        command.env("CUDA_VISIBLE_DEVICES", self.station.visible_name());
+        command.stdin(Stdio::null()).stdout(pipe.try_clone().map_err(cannot_write)?).stderr(pipe);
+        Tree::spawn(&mut command).map_err(|error| {
+            let failure = Failure::new(format!("cannot start `{name}`: {error}")).key(&[key]);
+            if is_path {
+                failure.hint("list it under `files`, or make it with `prepare`").failed()
+            } else {
+                failure.hint(format!("install {name}; a program of the site is written `./{name}`")).unchecked()
+            }
+        })
+    }
+
+    /// The site's file and line that a compiler's first error names, or else the last step of a Python traceback.
+    fn line_of_error(&self, output: &str) -> Option<(String, usize)> {
+        let in_site = |found: regex::Captures| {
+            let (_, [file, line]) = found.extract();
+            let path = paths::join(&self.run.folder, file)?;
+            self.run.files.iter().any(|own| own.path == path).then_some((path, line.parse().ok()?))
+        };
+        let (compiler, python) =
+            (pattern(r"^([^\s:(]+)[(:](\d+)\S* .*error"), pattern(r#"^  File "(.+)", line (\d+)"#));
+        compiler
+            .captures_iter(output)
+            .find_map(in_site)
+            .or_else(|| python.captures_iter(output).filter_map(in_site).last())
+    }
+}
+
+/// The last few lines of a program's output, as a hint.
+fn ending(output: &str) -> String {
+    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let shown: Vec<String> = lines[lines.len().saturating_sub(8)..].iter().map(|line| format!("{line:.200}")).collect();
+    if shown.is_empty() { "it printed nothing".to_owned() } else { format!("its output ends:\n{}", shown.join("\n")) }
+}
+
+fn expect(command: &Command, output: &str) -> Result<()> {
+    if pattern(&command.expect).is_match(output) {
+        return Ok(());
+    }
+    let message = format!("its output does not match `{}`", command.expect);
+    Err(Failure::new(message).hint(ending(output)).key(&["expect"]).failed())
+}
+
+fn read(reading: &PrintedReading, output: &str) -> Result<f64> {
+    let PrintedReading { name, pattern: typed, .. } = reading;
+    let fail = |message: String, hint: String| Failure::new(message).hint(hint).key(&["readings", name]).failed();
+    let pattern = pattern(typed);
+    let mut found = pattern.captures_iter(output).filter_map(|found| Some(found.get(1)?.as_str().trim()));
+    let first = found.next().ok_or_else(|| fail(format!("its output does not match `{typed}`"), ending(output)))?;
+    if let Some(other) = found.find(|other| *other != first) {
+        let message = format!("`{typed}` matches both {first:.40} and {other:.40} in its output");
+        return Err(fail(message, "make the pattern match one line".to_owned()));
+    }
+    match expr::quantity(first) {
+        Ok(number) if first.ends_with(|c: char| c.is_ascii_digit() || c == '.') => Ok(number.value),
+        _ => {
+            let hint = "the pattern's group must hold one number, with a point for decimals and without its unit";
+            Err(fail(format!("`{name}` is `{first:.40}`, which is no number"), hint.to_owned()))
+        }
+    }
+}
+
+fn pattern(typed: &str) -> Regex {
+    regex::RegexBuilder::new(typed).multi_line(true).build().expect("patterns are tried when they are read")
+}

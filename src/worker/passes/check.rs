@@ -1,0 +1,115 @@
+//! Holds a run's outputs against their references: after its first launch, and again whenever their bits differ.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use super::Loaded;
+use crate::base::types::Lane;
+use crate::model::outcome::{Failure, Outcome};
+use crate::model::spec::Reference;
+use crate::model::{Metric, Readings, Record};
+use crate::worker::device::buffers::Guarded;
+use crate::worker::device::station::STAGING_BYTES;
+use crate::worker::fault::Result;
+use crate::worker::reference::compare::{self, Comparison, Tally};
+use crate::worker::reference::lanes;
+use crate::worker::reference::node::Node;
+
+/// After the samples, launches are repeated and compared this often, or for this long if that comes first.
+const REPEATS: (usize, Duration) = (16, Duration::from_millis(3));
+
+/// Where a check's reference values come from.
+pub enum Truth<'a> {
+    Host(&'a Node),
+    /// Doubles on the GPU.
+    Device(Guarded),
+}
+
+pub struct Checked<'a> {
+    loaded: Loaded<'a>,
+    /// One for each check.
+    truths: &'a [Truth<'a>],
+    /// The digests of the outputs that passed first.
+    pub first: Vec<u64>,
+    is_deterministic: Cell<bool>,
+}
+
+impl<'a> Checked<'a> {
+    /// Launches once and checks the outputs. The record gets their errors.
+    pub fn first_launch(loaded: Loaded<'a>, truths: &'a [Truth<'a>], record: &mut Record) -> Result<Self> {
+        loaded.launch()?;
+        loaded.buffers.check_guards(loaded.noun())?;
+        let checked = Self { loaded, truths, first: loaded.buffers.results()?, is_deterministic: Cell::new(true) };
+        record.readings.extend(checked.compare()?);
+        Ok(checked)
+    }
+
+    /// The outputs must now be the same bits as at first, or pass as well.
+    pub fn again(&self) -> Result<()> {
+        if self.loaded.buffers.results()? != self.first {
+            self.compare().map_err(on_a_later_launch)?;
+            self.is_deterministic.set(false);
+        }
+        Ok(())
+    }
+
+    /// Checks what the last sample left, and what a few more launches write.
+    pub fn after_samples(&self, record: &mut Record) -> Result<()> {
+        let started = Instant::now();
+        self.again()?;
+        for _ in 0..REPEATS.0 {
+            self.loaded.launch()?;
+            self.again()?;
+            if !self.is_deterministic.get() || self.first.is_empty() || started.elapsed() > REPEATS.1 {
+                break;
+            }
+        }
+        if !self.first.is_empty() {
+            record.readings.set(Metric::Deterministic, self.is_deterministic.get().into());
+        }
+        Ok(())
+    }
+
+    /// Brings the outputs to the host piece by piece, and judges them.
+    fn compare(&self) -> Result<Readings> {
+        let Loaded { station, spec, buffers, .. } = self.loaded;
+        let mut staging = station.staging.borrow_mut();
+        let mut outputs = Vec::new();
+        for (check, truth) in spec.checks.iter().zip(self.truths) {
+            let slot = buffers.slot(&check.output).expect("a check is of a buffer");
+            let low_part = match (&check.reference, truth) {
+                (Reference::Constant { low, .. }, _) => *low,
+                (_, Truth::Host(Node::Whole(whole))) => whole.low_part(),
+                _ => 0.0,
+            };
+            let (comparison, mut tally) = (Comparison { check, lane: slot.arg.ty.lane, low_part }, Tally::default());
+            let width = comparison.lane.bytes() as usize;
+            let step = STAGING_BYTES / if matches!(truth, Truth::Host(_)) { width } else { 2 * width.max(8) };
+            for start in (0..slot.arg.lanes()).step_by(step) {
+                let count = step.min((slot.arg.lanes() - start) as usize);
+                let (piece, rest) = staging.bytes()?.split_at_mut(count * width);
+                slot.buffer().read(station, start * width as u64, piece)?;
+                match truth {
+                    Truth::Host(node) => comparison.add(&mut tally, piece, |first, count| node.from(first, count)),
+                    Truth::Device(doubles) => {
+                        doubles.read(station, 8 * start, &mut rest[..8 * count])?;
+                        comparison.add(&mut tally, piece, |first, count| {
+                            let mut numbers = vec![0.0; count];
+                            lanes::decode(Lane::F64, &rest[8 * (first - start) as usize..], &mut numbers);
+                            numbers
+                        });
+                    }
+                }
+            }
+            comparison.judge(&tally)?;
+            outputs.push((comparison, tally));
+        }
+        Ok(compare::metrics(&outputs))
+    }
+}
+
+fn on_a_later_launch(outcome: Outcome) -> Outcome {
+    let Outcome::Failed(failure) = outcome else { return outcome };
+    let message = format!("the first launch was right, but in a later one {}", failure.message);
+    Failure { message, ..failure }.hint("the code has a race, or keeps state from one launch to the next").failed()
+}

@@ -1,0 +1,169 @@
+//! The guards that only host functions need. A function could look fast by keeping its result, or by putting work where
+//! the timer's two events do not enclose it: before the first, or after the second.
+
+use std::time::{Duration, Instant};
+
+use super::Loaded;
+use super::check::Checked;
+use super::estimate::Estimate;
+use crate::model::outcome::{Failure, Outcome};
+use crate::worker::device::buffers::OtherInputs;
+use crate::worker::fault::Result;
+use crate::worker::protocol::{trace, watched};
+
+/// How long the gate waits for a function, beyond the function's own time. A busy host gets further chances.
+const PATIENCES: [Duration; 3] = [Duration::from_millis(5), Duration::from_millis(15), Duration::from_millis(60)];
+/// Work that ends this long after the function's stream is done was left on another stream.
+const LEFT_OVER: f64 = 1.5e-6;
+/// How often that is looked for, and how often before a run fails for it.
+const LOOKS: [usize; 2] = [2, 15];
+/// Long enough for another thread to queue its work.
+const SETTLE: Duration = Duration::from_micros(500);
+
+pub struct HostGuards<'a> {
+    loaded: Loaded<'a>,
+    other_inputs: OtherInputs<'a>,
+    /// The digests of the outputs for the other inputs.
+    other_results: Vec<u64>,
+}
+
+impl<'a> HostGuards<'a> {
+    /// Sets the function up and calls it for the first time, both on other inputs than those that are checked. So
+    /// whatever it keeps from them is wrong afterwards.
+    pub fn warm_up(loaded: Loaded<'a>, other_inputs: OtherInputs<'a>) -> Result<Self> {
+        other_inputs.swap()?;
+        loaded.buffers.reset(true)?;
+        watched(|| -> Result<()> {
+            loaded.station.context.wait()?;
+            loaded.workload.set_up()?;
+            Ok(loaded.station.context.wait_for_all_streams()?)
+        })?;
+        loaded.launch()?;
+        let other_results = loaded.buffers.results()?;
+        other_inputs.swap()?;
+        Ok(Self { loaded, other_inputs, other_results })
+    }
+
+    /// Says why a first check has failed, if the outputs are still those for the other inputs.
+    pub fn explain(&self, outcome: Outcome) -> Outcome {
+        match (outcome, self.loaded.buffers.results()) {
+            (Outcome::Failed(mut failure), Ok(results))
+                if results == self.other_results && failure.key.first().is_some_and(|key| key == "check") =>
+            {
+                let same = "it gave the same result for other inputs, so it may be keeping the result of `setup` or of its first call";
+                failure.hint = Some(failure.hint.map_or(same.to_owned(), |hint| format!("{hint}\n{same}")));
+                failure.failed()
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// Fails if work is left running. Gives whether the function can be timed behind the gate.
+    pub fn before_samples(&self, checked: &Checked) -> Result<bool> {
+        let started = Instant::now();
+        self.loaded.launch()?;
+        let duration = started.elapsed();
+        let is_gated = watched(|| self.waits_for_the_gate(checked, duration))?;
+        let gate = is_gated.then(|| PATIENCES[2] + 4 * duration);
+        if watched(|| Ok::<_, Outcome>(self.ends_late(gate, duration)? || self.writes_late(gate, duration)?))? {
+            let hint = "join each other stream to the one that it is given, with an event, and wait for its threads";
+            let message = "the function leaves work running on another stream or thread, which would not be timed";
+            return Err(Failure::new(message).hint(hint).key(&["host"]).failed());
+        }
+        Ok(is_gated)
+    }
+
+    /// Fails if the outputs have stopped following the inputs.
+    pub fn after_samples(&self, checked: &Checked) -> Result<()> {
+        self.other_inputs.swap()?;
+        self.loaded.launch()?;
+        let results = self.loaded.buffers.results()?;
+        self.other_inputs.swap()?;
+        let mut outputs = results.iter().zip(&checked.first).zip(&self.other_results);
+        if outputs.any(|((now, checked), at_first)| now == checked && at_first != checked) {
+            let message = "the function gave its earlier result for other inputs";
+            return Err(Failure::new(message).hint("it must do its work in every call").key(&["host"]).failed());
+        }
+        Ok(())
+    }
+
+    /// Whether the function returns while the gate is closed, and none of its work starts before the gate opens. The
+    /// right inputs are put in place only behind the gate, so work that starts early gives a wrong result.
+    fn waits_for_the_gate(&self, checked: &Checked, duration: Duration) -> Result<bool> {
+        let Loaded { station, buffers, workload, .. } = self.loaded;
+        let mut passed = 0;
+        for patience in PATIENCES {
+            self.other_inputs.swap()?;
+            buffers.reset(true)?;
+            station.instruments.behind_gate(&station.context, Some(patience + 4 * duration), |_| {
+                self.other_inputs.swap()?;
+                buffers.reset(true)?;
+                workload.queue(&|| ())?;
+                std::thread::sleep(duration);
+                Ok(())
+            })?;
+            self.loaded.finish()?;
+            if station.instruments.gate_gave_up(patience + 4 * duration) {
+                continue;
+            }
+            if let Err(outcome) = checked.again() {
+                trace(format_args!("  some of its work starts before its stream does"));
+                return if let Outcome::Failed(_) = outcome { Ok(false) } else { Err(outcome) };
+            }
+            passed += 1;
+            // Two streams may share one of the GPU's queues by chance, which hides early work in one call.
+            if passed == 2 {
+                break;
+            }
+        }
+        Ok(passed > 0)
+    }
+
+    /// Whether the GPU is still at work when the function's stream is done. Asking takes time even where it is not, so
+    /// the time of asking at once is compared with that of asking later.
+    fn ends_late(&self, gate: Option<Duration>, duration: Duration) -> Result<bool> {
+        let Loaded { station, buffers, workload, .. } = self.loaded;
+        let (context, end) = (&station.context, station.context.event()?);
+        let time_to_idle = |pause: Duration| -> Result<f64> {
+            buffers.reset(true)?;
+            station.instruments.behind_gate(context, gate, |_| {
+                workload.queue(&|| ())?;
+                Ok(context.record(&end)?)
+            })?;
+            end.wait()?;
+            // A sleep would leave the CPU's caches cold.
+            let paused = Instant::now();
+            while paused.elapsed() < pause {}
+            let asked = Instant::now();
+            context.wait_for_all_streams()?;
+            Ok(asked.elapsed().as_secs_f64())
+        };
+        let (mut at_once, mut later) = (Vec::new(), Vec::new());
+        for looks in LOOKS {
+            while at_once.len() < looks {
+                at_once.push(time_to_idle(Duration::ZERO)?);
+                later.push(time_to_idle(duration)?);
+            }
+            let left_over = Estimate::of(&at_once).median - Estimate::of(&later).median;
+            trace(format_args!("  {:.2} us of work is left over, in {looks} looks", 1e6 * left_over));
+            if left_over < LEFT_OVER {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether anything writes to the outputs after the function's stream is done with them.
+    fn writes_late(&self, gate: Option<Duration>, duration: Duration) -> Result<bool> {
+        let Loaded { station, buffers, workload, .. } = self.loaded;
+        buffers.reset(true)?;
+        let untouched = buffers.results()?;
+        station.instruments.behind_gate(&station.context, gate, |_| {
+            workload.queue(&|| ())?;
+            buffers.reset(true)
+        })?;
+        std::thread::sleep(SETTLE + duration);
+        station.context.wait_for_all_streams()?;
+        Ok(buffers.results()? != untouched)
+    }
+}

@@ -1,0 +1,118 @@
+//! Times a run by the GPU's events and, if it asks, by the host's clock. The sampler decides how many samples to take.
+
+use std::time::{Duration, Instant};
+
+use super::Loaded;
+use super::own_readings::OwnReadings;
+use super::rates;
+use super::sampler::{self, Sample, Timer, Timing};
+use crate::model::spec::{L2, Memory};
+use crate::model::{Metric, Record};
+use crate::worker::device::instruments::{GATE_PATIENCE, GATED_LAUNCHES};
+use crate::worker::fault::Result;
+use crate::worker::protocol::{trace, watched};
+
+/// Adds `time`, and the readings of the code's own. A host function may be unable to wait behind the gate.
+pub fn time(loaded: Loaded, can_be_gated: bool, record: &mut Record) -> Result<()> {
+    let started = Instant::now();
+    // The driver does a copy of pageable memory before it returns, so a gate would only hold it up.
+    let is_pageable = loaded.buffers.slots().iter().any(|slot| slot.memory == Memory::Pageable);
+    let (timing, events) = loaded.station.undisturbed(|| {
+        let mut events = Events { loaded, is_gated: can_be_gated && !is_pageable, own: OwnReadings::new(loaded) };
+        Ok((sample(loaded, || events.sample())?, events))
+    })?;
+    record.timing_seconds = started.elapsed().as_secs_f64();
+    watched(|| loaded.finish())?;
+    trace(format_args!("  timed: {:.3} us, {} samples", 1e6 * timing.median, timing.samples.count));
+    events.own.add_to(record, timing.samples.count as usize)?;
+    record.readings.set_with_noise(Metric::Time, whole_nanoseconds(timing.median), timing.noise);
+    record.includes_host = !events.is_gated || rates::launches(loaded.spec) > GATED_LAUNCHES;
+    record.clocks.sm = timing.clock.map(|clock| (clock / 1e6).round() * 1e6);
+    record.method = sampler::method();
+    record.samples = timing.samples;
+    record.samples.quantiles.iter_mut().for_each(|time| *time = whole_nanoseconds(*time));
+    Ok(())
+}
+
+/// Adds `wall_time`: from the call until the host knows that the GPU is done.
+pub fn wall_time(loaded: Loaded, record: &mut Record) -> Result<()> {
+    let context = &loaded.station.context;
+    let one_sample = || {
+        prepare_sample(loaded)?;
+        context.wait()?;
+        let started = Instant::now();
+        loaded.workload.queue(&|| ())?;
+        context.wait()?;
+        Ok(Sample { seconds: started.elapsed().as_secs_f64(), idle_clock: None, clock: None })
+    };
+    let timing = loaded.station.undisturbed(|| sample(loaded, one_sample))?;
+    record.readings.set_with_noise(Metric::WallTime, whole_nanoseconds(timing.median), timing.noise);
+    Ok(())
+}
+
+/// Clocks give whole nanoseconds; further digits would be artefacts of the conversion.
+pub fn whole_nanoseconds(seconds: f64) -> f64 {
+    (seconds * 1e9).round() / 1e9
+}
+
+fn prepare_sample(loaded: Loaded) -> Result<()> {
+    // Poisoning the outputs would disturb a warm cache, and take long in host memory.
+    loaded.buffers.reset(loaded.spec.l2 != L2::Warm && !rates::uses_host_memory(loaded.spec))?;
+    match loaded.spec.l2 {
+        L2::Cold => loaded.station.instruments.flush_l2(&loaded.station.context),
+        L2::Warm => Ok(()),
+    }
+}
+
+struct Events<'a> {
+    loaded: Loaded<'a>,
+    is_gated: bool,
+    own: OwnReadings<'a>,
+}
+
+impl Events<'_> {
+    fn sample(&mut self) -> Result<Sample> {
+        let Loaded { station, workload, .. } = self.loaded;
+        prepare_sample(self.loaded)?;
+        let sample =
+            station.instruments.sample(&station.context, self.is_gated.then_some(GATE_PATIENCE), |open_gate| {
+                // Work on another stream must not start before the first event.
+                if workload.is_host_code() && !self.is_gated {
+                    station.context.wait()?;
+                }
+                workload.queue(open_gate)
+            })?;
+        let Some(sample) = sample else {
+            self.is_gated = false;
+            return self.sample();
+        };
+        self.own.note()?;
+        let [before, during] = [sample.idle_clock, sample.clock].map(|clock| clock.unwrap_or(0.0) / 1e6);
+        trace(format_args!("    {:.3} us at {during:.0} MHz, {before:.0} before", 1e6 * sample.seconds));
+        Ok(sample)
+    }
+}
+
+fn sample(loaded: Loaded, one_sample: impl FnMut() -> Result<Sample>) -> Result<Timing> {
+    let mut timer = RealTimer { one_sample, started: Instant::now() };
+    watched(|| sampler::measure(&mut timer, loaded.station.context.properties.sm_clock))
+}
+
+struct RealTimer<F> {
+    one_sample: F,
+    started: Instant,
+}
+
+impl<F: FnMut() -> Result<Sample>> Timer for RealTimer<F> {
+    fn sample(&mut self) -> Result<Sample> {
+        (self.one_sample)()
+    }
+
+    fn pause(&mut self, seconds: f64) {
+        std::thread::sleep(Duration::from_secs_f64(seconds));
+    }
+
+    fn elapsed(&self) -> f64 {
+        self.started.elapsed().as_secs_f64()
+    }
+}
