@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cupy
 import triton.testing
 from cuda import bench
-from site_copy import HERE, Run, copy_site, glossgen
+from site_copy import HERE, Run, copy_site, measure, name
 
 Launch = Callable[[], None]
 
@@ -21,12 +21,6 @@ Launch = Callable[[], None]
 class Timing(NamedTuple):
     median: float
     wall: float
-
-
-def name(run: Run) -> str:
-    params = run["params"]
-    steps = f", {params['argument']:,} steps" if params["function"] == "chain" else ""
-    return f"{params['function']}, {params['rows'] * params['columns']:,} floats{steps}"
 
 
 def launcher(module: cupy.RawModule, run: Run) -> Launch:
@@ -69,9 +63,7 @@ def with_nvbench(launches: list[Launch], folder: Path) -> list[Timing]:
 
 
 def main(folder: Path) -> None:
-    status, runs = glossgen(copy_site(folder), "measure")
-    if status != 0:
-        raise SystemExit(status)
+    runs = measure(copy_site(folder))
     runs.sort(key=lambda run: run["metrics"]["time"])
     ours = [Timing(run["metrics"]["time"], run["timing_seconds"]) for run in runs]
     module = cupy.RawModule(code=(HERE / "kernels/timing.cu").read_text())

@@ -26,3 +26,17 @@ def glossgen(site: Path, *arguments: str, **environment: str) -> tuple[int, list
     command = [GLOSSGEN, *arguments, "--json", "--root", str(site)]
     done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | environment, check=False)
     return done.returncode, json.loads(done.stdout)["runs"]
+
+
+def measure(site: Path, *arguments: str) -> list[Run]:
+    """The runs, all of which must succeed."""
+    status, runs = glossgen(site, "measure", "--quiet", *arguments)
+    if status != 0:
+        raise SystemExit(status)
+    return runs
+
+
+def name(run: Run) -> str:
+    params = run["params"]
+    steps = f", {params['argument']:,} steps" if params["function"] == "chain" else ""
+    return f"{params['function']}, {params['rows'] * params['columns']:,} floats{steps}"

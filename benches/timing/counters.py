@@ -1,0 +1,91 @@
+"""Reads eight counters of twenty runs with glossgen and with ncu, and compares their values and their times.
+
+Needs glossgen, nvcc and ncu on the PATH, and the right to read counters. Neither side's compiling is timed.
+"""
+
+import csv
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from site_copy import copy_site, measure
+
+METRICS = {
+    "load_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
+    "load_requests": "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum",
+    "store_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum",
+    "instructions": "smsp__inst_executed.sum",
+    "read": "dram__bytes_read.sum",
+    "written": "dram__bytes_write.sum",
+    "hit_rate": "lts__t_sector_hit_rate.pct",
+    "active_warps": "sm__warps_active.avg.pct_of_peak_sustained_active",
+}
+
+# The function and the side of its matrix.
+RUNS = [(function, side) for function in ("scale", "transpose") for side in range(2048, 4608, 256)]
+
+PROGRAM = """#include "timing.cu"
+int main() {
+  float *out, *x;
+  cudaMalloc(&out, 4 * 4608 * 4608);
+  cudaMalloc(&x, 4 * 4608 * 4608);
+  cudaMemset(x, 1, 4 * 4608 * 4608);
+  %s
+  return cudaDeviceSynchronize();
+}
+"""
+
+
+def argument(function: str, side: int) -> int:
+    return side if function == "transpose" else side * side
+
+
+def with_glossgen(site: Path) -> tuple[list[dict[str, float]], float]:
+    counters = "".join(f"  {name}: {metric}\n" for name, metric in METRICS.items())
+    with (site / "kernels/timing.yaml").open("a") as configuration:
+        configuration.write(f"counters:\n{counters}")
+    entry = "```measured\nkernel: timing\nruns:\n"
+    for function, side in RUNS:
+        reference = "transpose(x)" if function == "transpose" else "2 * x"
+        sizes = f"rows: {side}, columns: {side}, argument: {argument(function, side)}"
+        entry += f"  {function}_{side}: {{ function: {function}, {sizes}, reference: {reference} }}\n"
+    (site / "content/timing.md").write_text(entry + "```\n")
+    measure(site)
+    started = time.perf_counter()
+    runs = measure(site, "--force")
+    seconds = time.perf_counter() - started
+    for run in runs:
+        for name, metric in METRICS.items():
+            run["metrics"][name] *= 100 if ".pct" in metric else 1
+    return [run["metrics"] for run in runs], seconds
+
+
+def with_ncu(folder: Path) -> tuple[list[dict[str, float]], float]:
+    launches = [f"{name}<<<{side * side // 256}, 256>>>(out, x, {argument(name, side)});" for name, side in RUNS]
+    (folder / "main.cu").write_text(PROGRAM % "\n  ".join(launches))
+    subprocess.run(["nvcc", "-arch=native", "-o", "main", "main.cu"], cwd=folder, check=True)
+    metrics = ",".join(METRICS.values())
+    command = ["ncu", "--clock-control=none", "--csv", "--page=raw", "--print-units=base", "--metrics", metrics, "./main"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    started = time.perf_counter()
+    printed = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+    seconds = time.perf_counter() - started
+    _units, *rows = csv.DictReader(line for line in printed.splitlines() if line.startswith('"'))
+    return [{name: float(row[metric].replace(",", "")) for name, metric in METRICS.items()} for row in rows], seconds
+
+
+def main(site: Path) -> None:
+    ours, our_seconds = with_glossgen(site)
+    theirs, their_seconds = with_ncu(site / "kernels")
+    print("| counter | runs equal to ncu | median difference | greatest difference |\n|---|--:|--:|--:|")
+    for name, metric in METRICS.items():
+        pairs = [(own[name], other[name]) for own, other in zip(ours, theirs, strict=True)]
+        shares = sorted(abs(own - other) / max(own, other, 1) for own, other in pairs)
+        print(f"| `{metric}` | {shares.count(0)} of {len(shares)} | {shares[len(shares) // 2]:.2%} | {shares[-1]:.2%} |")
+    print(f"\nglossgen measure, with its checks and timing: {our_seconds:.2f} s. ncu: {their_seconds:.2f} s.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(copy_site(Path(temporary)))
