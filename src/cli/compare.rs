@@ -5,24 +5,23 @@ use crate::base::diag::{self, Diagnostic, Report, Result, count};
 use crate::base::table::{self, harmless};
 use crate::evidence::resolve::Verdict;
 use crate::glossary::{Glossary, Scope};
+use crate::measure::Machine;
 use crate::measure::compare::{self, ComparedBlock, ComparedFigure, Comparison, Counts};
 use crate::source::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    choice: Choice,
+    pub choice: Choice,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
-pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
-    let machine = args.choice.machine()?;
+pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let glossary = Glossary::load(project, Scope::Everything);
     let entries = args.choice.select(&glossary, diagnostics)?;
-    let comparisons =
-        compare::compare(&glossary, &args.choice.job(&entries, &*machine), diagnostics).report(diagnostics);
+    let comparisons = compare::compare(&glossary, &args.choice.job(&entries, machine), diagnostics).report(diagnostics);
     if args.json {
         diag::dedupe(diagnostics);
         let (gpus, status) = (comparisons.unwrap_or_default(), diag::status(diagnostics));

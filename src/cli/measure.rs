@@ -1,5 +1,6 @@
-use anstream::{eprintln, println};
+use anstream::eprintln;
 
+use super::Print;
 use super::runs::Runs;
 use crate::base::diag::{Diagnostic, Level, Result};
 use crate::glossary::{Glossary, Scope};
@@ -25,7 +26,13 @@ pub struct Args {
     compile_only: bool,
 }
 
-pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+pub fn run(
+    project: Project,
+    args: &Args,
+    machine: &dyn Machine,
+    print: Print,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<()> {
     let mut glossary = Glossary::load(project, Scope::Everything);
     let entries = args.runs.choice.select(&glossary, diagnostics)?;
     if args.compile_only {
@@ -54,6 +61,6 @@ pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &m
     let later: Vec<_> = faults.map(|fault| Diagnostic { level: Level::Warning, ..fault }).collect();
     diagnostics.extend(rows.iter().flat_map(|row| row.diagnostics.clone()).chain(later));
     let summary = Summary::new(&glossary.plan, &rows, diagnostics);
-    println!("{}", if args.runs.json { summary.json() } else { summary.text() });
+    print(&(if args.runs.json { summary.json() } else { summary.text() } + "\n"));
     Ok(())
 }

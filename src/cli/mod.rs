@@ -21,8 +21,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::diag::{self, Diagnostic, Report, Result};
-use crate::measure::Processes;
 use crate::measure::remote::far;
+use crate::measure::{Machine, Processes};
 use crate::source::project::Project;
 
 const STATUSES: &str = "Exit status: 0 good; 1 the site is at fault; 2 wrong usage; 3 could not measure or verify.";
@@ -30,7 +30,7 @@ const STATUSES: &str = "Exit status: 0 good; 1 the site is at fault; 2 wrong usa
 /// A static site generator for GPU glossaries whose numbers can be trusted.
 #[derive(Parser)]
 #[command(version, after_help = STATUSES)]
-struct Cli {
+pub struct Cli {
     /// The site's folder [default: the nearest one upwards with glossgen.yaml, else the current one]
     #[arg(long, global = true, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -79,22 +79,39 @@ enum Command {
     },
 }
 
+/// Takes the report of `measure` or `verify`.
+type Print<'a> = &'a mut dyn FnMut(&str);
+
 pub fn main() -> ExitCode {
-    let mut diagnostics = Vec::new();
-    run(Cli::parse(), &mut diagnostics).report(&mut diagnostics);
-    diag::dedupe(&mut diagnostics);
+    let diagnostics = Cli::parse().run(&Processes::new(), &mut |text| anstream::print!("{text}"));
     diag::print(&diagnostics);
     ExitCode::from(diag::status(&diagnostics))
 }
 
+impl Cli {
+    /// Does the command, with `local` as this machine, and gives what it found wrong.
+    pub fn run(self, local: &dyn Machine, print: Print) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        run(self, local, print, &mut diagnostics).report(&mut diagnostics);
+        diag::dedupe(&mut diagnostics);
+        diagnostics
+    }
+}
+
 /// A command adds what it finds to `diagnostics`, and returns an error where it cannot go on. Both decide the status.
-fn run(Cli { root, command }: Cli, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+fn run(Cli { root, command }: Cli, local: &dyn Machine, print: Print, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let project = || Project::open(root.as_deref());
     match command {
-        Command::Build(args) => build::run(project()?, &args, &Processes::new(), diagnostics),
-        Command::Measure(args) => measure::run(project()?, &args, &*args.runs.choice.machine()?, diagnostics),
-        Command::Verify(args) => verify::run(project()?, &args, &*args.runs.choice.machine()?, diagnostics),
-        Command::Compare(args) => compare::run(project()?, &args, diagnostics),
+        Command::Build(args) => build::run(project()?, &args, local, diagnostics),
+        Command::Measure(args) => {
+            args.runs.choice.on_machine(local, |machine| measure::run(project()?, &args, machine, print, diagnostics))
+        }
+        Command::Verify(args) => {
+            args.runs.choice.on_machine(local, |machine| verify::run(project()?, &args, machine, print, diagnostics))
+        }
+        Command::Compare(args) => {
+            args.choice.on_machine(local, |machine| compare::run(project()?, &args, machine, diagnostics))
+        }
         Command::Serve(args) => serve::run(&project()?, &args),
         Command::Init(args) => init::run(root.as_deref(), &args),
         Command::New(args) => new::run(&project()?, &args),

@@ -1,7 +1,7 @@
 use crate::base::diag::{Diagnostic, Result};
 use crate::glossary::Glossary;
 use crate::measure::remote::{Prefix, Remote};
-use crate::measure::{Job, Machine, Processes, Shard};
+use crate::measure::{Job, Machine, Shard};
 
 /// What to run and where: the flags that `measure`, `verify` and `compare` share.
 #[derive(clap::Args)]
@@ -30,12 +30,13 @@ impl Choice {
         Ok(entries)
     }
 
-    pub fn machine(&self) -> Result<Box<dyn Machine>> {
+    /// Works on the machines that `--on` names, or else on this one.
+    pub fn on_machine(&self, local: &dyn Machine, work: impl FnOnce(&dyn Machine) -> Result<()>) -> Result<()> {
         if self.on.len() > 1 && !self.device.is_empty() {
             let error = Diagnostic::usage("with several `--on`, it is not clear which machine `--device` means");
             return Err(error.hint("choose in each command, as in --on \"ssh me@box env CUDA_VISIBLE_DEVICES=1\""));
         }
-        Ok(if self.on.is_empty() { Box::new(Processes::new()) } else { Box::new(Remote::new(&self.on, self.quiet)) })
+        if self.on.is_empty() { work(local) } else { work(&Remote::new(&self.on, self.quiet)) }
     }
 
     pub fn job<'a>(&'a self, entries: &'a [usize], machine: &'a dyn Machine) -> Job<'a> {

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
-use anstream::{eprintln, print, println};
+use anstream::eprintln;
 
+use super::Print;
 use super::runs::Runs;
 use crate::base::diag::{Diagnostic, Report, Result};
 use crate::glossary::{Glossary, Scope};
@@ -30,7 +31,13 @@ pub struct Args {
     markdown: Option<PathBuf>,
 }
 
-pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
+pub fn run(
+    project: Project,
+    args: &Args,
+    machine: &dyn Machine,
+    print: Print,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<()> {
     let mut glossary = Glossary::load(project, Scope::Everything);
     let entries = args.runs.choice.select(&glossary, diagnostics)?;
     let job = args.runs.job(&entries, machine);
@@ -46,8 +53,8 @@ pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &m
     }
     let summary = Summary::new(&glossary.plan, &rows, diagnostics);
     match args.list {
-        true => print!("{}", summary.list()),
-        false => println!("{}", if args.runs.json { summary.json() } else { summary.text() }),
+        true => print(&summary.list()),
+        false => print(&(if args.runs.json { summary.json() } else { summary.text() } + "\n")),
     }
     args.junit.iter().try_for_each(|path| write(path, &summary.junit()))?;
     args.markdown.iter().try_for_each(|path| write(path, &summary.markdown()))

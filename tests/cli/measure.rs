@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex};
 use std::time::Duration;
 
 use glossgen::base::diag::Result;
-use glossgen::measure::{self, Job, Machine, Replace};
+use glossgen::measure::{self, Job, Machine};
 use glossgen::model::outcome::{Device, Failure, Outcome};
 use glossgen::model::spec::Run;
 
@@ -26,7 +26,7 @@ fn only_missing_and_stale_runs_are_recorded() {
     assert!(idle.ran().is_empty());
     Scripted::new().measure(site.edit("content/a.md", "type: double", "n: 512")).says("1 measured, 1 fresh");
     Scripted::new().measure(site.edit("kernels/axpy.cu", "2 * x[i]", "x[i] * 2")).says("2 measured");
-    Scripted::new().measure_replacing(&site, Replace::All).says("2 measured");
+    Scripted::new().command(&site, "measure --force").says("2 measured");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn a_failure_shows_at_its_cause_and_harms_no_record() {
         true => Outcome::Failed(Failure { line: Some(("kernels/axpy.cu".into(), 3)), ..Failure::new("no such name") }),
         false => Outcome::Failed(Failure::new("the output is wrong").key(&["check", "out"])),
     });
-    let said = machine.measure_replacing(&site, Replace::All);
+    let said = machine.command(&site, "measure --force");
     said.status(1).says("kernels/axpy.cu:3:").says("kernels/axpy.yaml:12:").says("content/a.md:").says("2 failed");
     assert_eq!(site.tree("measurements"), before);
 }
@@ -84,12 +84,10 @@ fn all_gpus_of_the_quoted_model_work_at_once() {
 
 #[test]
 fn device_picks_among_the_gpus() {
-    let mut machine = Scripted::with(&["Test GPU", "Test GPU"]);
-    machine.devices = vec![1];
-    machine.measure(&pair("")).status(0).says("2 measured");
+    let machine = Scripted::with(&["Test GPU", "Test GPU"]);
+    machine.command(&pair(""), "measure --device 1").status(0).says("2 measured");
     assert!(machine.log.lock().unwrap().iter().all(|(ordinal, _)| *ordinal == 1));
-    machine.devices = vec![2];
-    machine.measure(&pair("")).status(2).says("there is no device 2").says("1 (Test GPU)");
+    machine.command(&pair(""), "measure --device 2").status(2).says("there is no device 2").says("1 (Test GPU)");
 }
 
 #[test]
@@ -105,7 +103,10 @@ fn another_model_adds_records_beside_the_others() {
 fn shards_that_share_a_folder_do_each_run_once() {
     let site = dozen("");
     for shard in ["2/3", "1/3", "3/3"] {
-        Scripted::new().shard(shard).measure(&site).status(0).says("4 runs on Test GPU: 4 measured");
+        Scripted::new()
+            .command(&site, &format!("measure --shard {shard}"))
+            .status(0)
+            .says("4 runs on Test GPU: 4 measured");
     }
     assert_eq!(site.tree("measurements").len(), 12);
 }
@@ -139,7 +140,7 @@ fn drifted_replaces_only_what_verify_would_fail() {
             crate::support::scale(record, Metric::Time, if is_double(record) { 1.5 } else { 1.01 })
         })
     };
-    slower().measure_replacing(&site, Replace::Drifted).status(0).says("1 measured, 1 ok");
+    slower().command(&site, "measure --drifted").status(0).says("1 measured, 1 ok");
     assert_eq!(site.tree("measurements").iter().filter(|(name, bytes)| before[*name] != **bytes).count(), 1);
     slower().verify(&site).status(0);
 }
@@ -153,7 +154,7 @@ fn an_edited_record_is_replaced_by_measure_alone_and_a_newer_one_never() {
     site.run("build --frozen").status(1).says("changed after it was measured");
     Scripted::new().measure(&site).status(0).says("1 measured");
     let newer = site.edit(&path, "\"format\": 2", "\"format\": 99").read(&path);
-    Scripted::new().measure_replacing(&site, Replace::All).status(3).says("newer glossgen");
+    Scripted::new().command(&site, "measure --force").status(3).says("newer glossgen");
     assert_eq!(site.read(&path), newer);
 }
 

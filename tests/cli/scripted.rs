@@ -2,9 +2,10 @@
 
 use std::sync::Mutex;
 
-use glossgen::base::diag::{self, Diagnostic, Report, Result};
-use glossgen::measure::report::Summary;
-use glossgen::measure::{self, Job, Machine, Replace, Selection};
+use clap::Parser;
+use glossgen::base::diag::{self, Diagnostic, Result};
+use glossgen::cli::Cli;
+use glossgen::measure::{self, Job, Machine};
 use glossgen::model::Record;
 use glossgen::model::outcome::{Device, Outcome};
 use glossgen::model::spec::Run;
@@ -19,8 +20,6 @@ pub struct Scripted<'a> {
     script: Script<'a>,
     /// Each run that was asked for, after its device's ordinal.
     pub log: Mutex<Vec<(usize, String)>>,
-    pub devices: Vec<usize>,
-    pub shard: &'static str,
 }
 
 impl<'a> Scripted<'a> {
@@ -31,7 +30,7 @@ impl<'a> Scripted<'a> {
 
     pub fn with(gpus: &[&'static str]) -> Self {
         let script = Box::new(|record, _| Outcome::Measured(Box::new(record)));
-        Self { gpus: gpus.to_vec(), script, log: Mutex::default(), devices: Vec::new(), shard: "1/1" }
+        Self { gpus: gpus.to_vec(), script, log: Mutex::default() }
     }
 
     pub fn script(self, script: impl Fn(Record, usize) -> Outcome + Sync + 'a) -> Self {
@@ -45,59 +44,37 @@ impl<'a> Scripted<'a> {
         })
     }
 
-    pub fn shard(self, shard: &'static str) -> Self {
-        Self { shard, ..self }
-    }
-
     pub fn ran(&self) -> Vec<String> {
         self.log.lock().unwrap().iter().map(|(_, run)| run.clone()).collect()
     }
 
-    fn job<'j>(&'j self, entries: &'j [usize]) -> Job<'j> {
-        Job { machine: self, entries, devices: &self.devices, shard: self.shard.parse().unwrap(), quiet: true }
+    /// Runs a command line in this process, with these GPUs.
+    pub fn command(&self, site: &Site, line: &str) -> Said {
+        let line = format!("glossgen --root '{}' {line} --quiet", site.root().display());
+        let cli = Cli::try_parse_from(shlex::split(&line).unwrap()).unwrap();
+        let mut stdout = String::new();
+        let diagnostics = cli.run(self, &mut |text| stdout += text);
+        said(stdout, &diagnostics)
     }
 
     pub fn measure(&self, site: &Site) -> Said {
-        self.measure_replacing(site, Replace::Edited)
-    }
-
-    pub fn measure_replacing(&self, site: &Site, replace: Replace) -> Said {
-        let (mut glossary, mut diagnostics) = (site.glossary(), Vec::new());
-        let entries = glossary.used.clone();
-        let rows = measure::measure(&mut glossary, &self.job(&entries), replace, &mut diagnostics);
-        said(Summary::new(&glossary.plan, &rows, &mut diagnostics).text(), &diagnostics)
+        self.command(site, "measure")
     }
 
     pub fn verify(&self, site: &Site) -> Said {
-        self.verify_as(site, None, |summary| summary.text())
+        self.command(site, "verify")
     }
 
-    /// `verify --record`
     pub fn verify_and_record(&self, site: &Site) -> Said {
-        self.verify_with(site, None, true, |summary| summary.text())
-    }
-
-    pub fn verify_as(&self, site: &Site, gpu: Option<&str>, print: impl Fn(&Summary) -> String) -> Said {
-        self.verify_with(site, gpu, false, print)
-    }
-
-    fn verify_with(&self, site: &Site, gpu: Option<&str>, record: bool, print: impl Fn(&Summary) -> String) -> Said {
-        let (mut glossary, mut diagnostics) = (site.glossary(), Vec::new());
-        let entries = glossary.used.clone();
-        let job = self.job(&entries);
-        let selection = Selection::new(&glossary, &job, gpu).report(&mut diagnostics);
-        let rows = selection.map_or(Vec::new(), |selection| selection.verify(&mut glossary, &job, &mut diagnostics));
-        if record {
-            measure::record_reruns(&glossary, &rows).unwrap();
-        }
-        said(print(&Summary::new(&glossary.plan, &rows, &mut diagnostics)), &diagnostics)
+        self.command(site, "verify --record")
     }
 
     /// The step of `build` that measures.
     pub fn refresh(&self, site: &Site, drafts: bool) -> Said {
         let mut glossary = site.glossary();
         let entries = glossary.used.clone();
-        said(String::new(), &measure::refresh(&mut glossary, &self.job(&entries), measure::Trust::DeviceCode, drafts))
+        let job = Job { quiet: true, ..Job::new(self, &entries) };
+        said(String::new(), &measure::refresh(&mut glossary, &job, measure::Trust::DeviceCode, drafts))
     }
 }
 

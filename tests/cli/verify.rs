@@ -127,13 +127,13 @@ fn another_gpu_verifies_its_own_records_only_when_asked() {
     let (site, other) = (pair(""), Scripted::with(&["Other Card"]));
     site.file("glossgen.yaml", "gpu: Test GPU").recorded();
     other.verify(&site).status(3).says("the figures are for the Test GPU, and this machine has the Other Card");
-    let on_other = || other.verify_as(&site, Some("other card"), |summary| summary.text());
+    let on_other = || other.command(&site, "verify --gpu 'other card'");
     on_other().status(3).says("there are no records for the other card");
     assert!(other.ran().is_empty());
     other.measure(&site);
     on_other().status(0).says("2 runs on Other Card: 2 ok");
     other.verify(&site).status(3).says("2 not checked").says("verify --gpu");
-    other.verify_as(&site, Some("Test GPU"), |summary| summary.text()).status(3);
+    other.command(&site, "verify --gpu 'Test GPU'").status(3);
     site.edit("kernels/axpy.cu", "2 * x[i]", "x[i] * 2");
     other.measure(&site);
     other.verify(&site).status(1).says("stale record");
@@ -185,7 +185,8 @@ fn some_shard_judges_a_claim_on_new_figures_alone() {
         Some(11e6) => scale(record, Metric::Time, 1.04),
         _ => {}
     };
-    let shards = ["1/4", "2/4", "3/4", "4/4"].map(|shard| Scripted::new().changing(change).shard(shard).verify(&site));
+    let shards = ["1/4", "2/4", "3/4", "4/4"]
+        .map(|shard| Scripted::new().changing(change).command(&site, &format!("verify --shard {shard}")));
     assert!(shards.iter().all(|said| said.stdout.contains("3 runs")));
     assert_eq!(shards.map(|said| said.code.unwrap()), [1, 0, 0, 0]);
 }
@@ -194,7 +195,7 @@ fn some_shard_judges_a_claim_on_new_figures_alone() {
 fn reports_hold_the_figures_and_every_fault() {
     let site = pair("claims: fp64.time < 2.1 * fp32.time");
     site.recorded();
-    let json = doubles_take(&[1.5, 1.5]).verify_as(&site, None, |summary| summary.json()).json();
+    let json = doubles_take(&[1.5, 1.5]).command(&site, "verify --json").json();
     let run = &json["runs"][1];
     assert_eq!(
         (&run["kernel"], &run["params"]["type"], &run["status"]),
@@ -202,12 +203,13 @@ fn reports_hold_the_figures_and_every_fault() {
     );
     assert_eq!(run["metrics"]["time"].as_f64(), Some(1.5 * run["recorded"]["time"].as_f64().unwrap()));
     assert_eq!((run["timing_seconds"].as_f64(), json["exit_status"].as_u64()), (Some(0.01), Some(1)));
-    let junit = doubles_take(&[1.5, 1.5]).verify_as(&site, None, |summary| summary.junit()).stdout;
+    let reports = format!("verify --junit '{0}/junit.xml' --markdown '{0}/report.md'", site.root().display());
+    doubles_take(&[1.5, 1.5]).command(&site, &reports).status(1);
+    let (junit, markdown) = (site.read("junit.xml"), site.read("report.md"));
     assert!(
         junit.contains(r#"tests="3""#) && junit.contains(r#"failures="2""#) && junit.contains("fp64.time &lt; 2.1"),
         "{junit}"
     );
-    let markdown = doubles_take(&[1.5, 1.5]).verify_as(&site, None, |summary| summary.markdown()).stdout;
     assert!(markdown.starts_with("## glossgen: failed") && markdown.contains("| +50.0% | drifted |"), "{markdown}");
 }
 
