@@ -62,3 +62,26 @@ test("a page shows an edit, an error and its mending, and outlives its server", 
   };
   await visit(`${server.url}kernel.html`, follow, { expected: /\b500\b|\.glossgen\/events/ });
 });
+
+test("a page keeps its scroll position through an error", async (t) => {
+  const root = temporaryFolder();
+  glossgen(root, "init");
+  const file = path.join(root, "content/kernel.md");
+  const long = fs.readFileSync(file, "utf8") + "\nA paragraph.\n".repeat(200);
+  fs.writeFileSync(file, long);
+  const server = await preview(binary, ["serve", "--port", "0"], root);
+  t.after(() => server.stop());
+
+  /** @param {import("./support.js").Page} page */
+  const follow = async (page) => {
+    await page.evaluate(() => scrollTo({ top: 2000, behavior: "instant" }));
+    for (const target of ["nowhere.md", "elsewhere.md"]) {
+      fs.writeFileSync(file, `${long}\n[A link](${target})\n`);
+      await page.getByText(target).first().waitFor();
+    }
+    fs.writeFileSync(file, `${long}\nFixed.\n`);
+    await page.getByText("Fixed.").waitFor();
+    await page.waitForFunction(() => Math.abs(scrollY - 2000) < 2);
+  };
+  await visit(`${server.url}kernel.html`, follow, { expected: /\b500\b|\.glossgen\/events/ });
+});

@@ -138,6 +138,15 @@ impl Site {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// A copy of a folder of tests/fixtures.
+    pub fn fixture(name: &str) -> Self {
+        let site = Self::new();
+        for (path, bytes) in site.tree(&format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))) {
+            site.file(&path, bytes);
+        }
+        site
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }

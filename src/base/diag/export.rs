@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Serialize, Serializer};
 
 use super::{Diagnostic, Level, Span};
+use crate::base::table::harmless;
 
 impl Serialize for Diagnostic {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -23,7 +24,7 @@ impl Serialize for Diagnostic {
 
 /// A workflow command. `site` is the site's folder in the repository.
 pub fn annotation(diagnostic: &Diagnostic, site: &Path) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let data = |text: &str| harmless(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
     let place = diagnostic.span.as_ref().map_or(String::new(), |span| {
         let file = data(&site.join(&span.source.path).to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
         format!(" file={file},line={},col={}", span.line(), span.column())

@@ -107,7 +107,11 @@ impl Encoder<'_> {
             Event::Code(code) if self.source[range.clone()].contains('\n') => self.inline("code", &one_line(&code)),
             Event::Code(code) => self.inline("code", &code),
             Event::InlineMath(tex) => self.inline("math", &formula(&tex)),
-            Event::DisplayMath(tex) => self.inline("display math", &formula(&tex)),
+            Event::DisplayMath(tex) => {
+                // Its place on its line decides whether it is displayed.
+                self.as_typed = true;
+                self.inline("display math", &formula(&tex));
+            }
             Event::InlineHtml(html) => self.inline_html(&html, range),
             Event::FootnoteReference(label) => self.inline("note", &label),
             Event::TaskListMarker(done) => self.boundary("task", if done { "done" } else { "open" }),
@@ -145,6 +149,8 @@ impl Encoder<'_> {
                 self.mark("title", &title);
             }
             Tag::Image { dest_url, title, .. } => {
+                // A caption is read as Markdown, from its source.
+                self.as_typed |= !title.is_empty() && !self.source[range].contains(&*title);
                 self.inline("image", &without_folders(&dest_url));
                 self.mark("title", &title);
             }
@@ -225,13 +231,14 @@ impl Encoder<'_> {
         }
     }
 
-    /// The lines of the source, with only those spaces at their ends that make or prevent a line break.
+    /// The lines of the source, with only those spaces at their ends that make or prevent a line break. A browser
+    /// drops a line break that comes right after `<pre>`.
     fn typed(&mut self, range: Range<usize>) {
         let source = self.source;
         for line in source[range].trim_end_matches([' ', '\t', '\n']).lines() {
             let kept = line.trim_end_matches([' ', '\t']);
             let spaces = line.len() - kept.len();
-            let spaces_matter = (spaces >= 2 && !kept.is_empty()) || (spaces == 1 && kept.ends_with('\\'));
+            let spaces_matter = (spaces >= 2 && !kept.is_empty()) || kept.ends_with('\\') || kept.contains("<pre");
             self.mark("typed", if spaces_matter { line } else { kept });
         }
     }
