@@ -21,7 +21,7 @@ pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnost
     let (mut entries, mut runs, mut compiled, mut root) = (0, 0, Compiled::default(), PathBuf::new());
     if let Some(project) = project.report(diagnostics) {
         let mut glossary = Glossary::load(project, Scope::Everything);
-        let reviewed = validation::review(&glossary, &glossary.used);
+        let reviewed = glossary.review(&glossary.used);
         diagnostics.extend(glossary.site_faults.iter().cloned());
         diagnostics.extend(reviewed.iter().flat_map(|each| each.diagnostics(false)));
         diagnostics.extend(validation::rehearse(&glossary, reviewed, true));

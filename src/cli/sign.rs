@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anstream::{print, println};
 
-use super::validation;
 use crate::base::diag::{Diagnostic, Report, Result, listed};
 use crate::base::table::harmless;
 use crate::gate::{self, Role, Signed, Signer};
@@ -33,7 +32,7 @@ pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> 
     let glossary = Glossary::load(project, Scope::Everything);
     let project = &glossary.project;
     let signer = Signer::new(project, args.role, args.name.as_deref(), args.key.as_deref())?;
-    let mut entries = validation::review(&glossary, &glossary.select(&args.entries)?);
+    let mut entries = glossary.review(&glossary.select(&args.entries)?);
     if args.changed {
         entries.retain(|each| each.seal.state.objection().is_some() && !each.candidate.entry.meta.draft);
         if entries.is_empty() {

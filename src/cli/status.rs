@@ -20,7 +20,7 @@ pub struct Args {
 /// An entry's own errors show in its row. Those that stop `build` and belong to no row are errors here too.
 pub fn run(project: Project, args: &Args, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
     let glossary = Glossary::load(project, Scope::Everything);
-    let entries = validation::review(&glossary, &glossary.select(&args.entries)?);
+    let entries = glossary.review(&glossary.select(&args.entries)?);
     let standings: Vec<Standing> =
         entries.par_iter().map(|each| Standing::of(each, &glossary.project.config)).collect();
     let of_site = glossary.site_faults.iter().cloned().chain(validation::rehearse(&glossary, entries, false));

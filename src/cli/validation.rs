@@ -1,19 +1,10 @@
-//! What `check`, `status` and `sign` know of an entry without building it: all that `build` would say.
-
-use rayon::prelude::*;
+//! What `check` and `status` know of a site without building it: all that `build` would say.
 
 use crate::base::diag::Diagnostic;
 use crate::gate::{self, Reviewed};
 use crate::glossary::Glossary;
 use crate::output::Rehearsal;
 use crate::site;
-
-/// `build` meets the errors of formulas when it writes the pages. Here they are among each entry's findings.
-pub fn review<'a>(glossary: &'a Glossary, entries: &[usize]) -> Vec<Reviewed<'a>> {
-    let mut reviewed = glossary.review(entries);
-    reviewed.par_iter_mut().for_each(|each| each.findings.extend(site::math::faults(each.candidate.entry)));
-    reviewed
-}
 
 /// Makes the files of the entries that have no errors, and drops them. That shows the errors that belong to no one
 /// entry, such as the theme's, or two files with the same name.

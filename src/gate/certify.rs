@@ -101,6 +101,7 @@ pub fn certify<'a>(
         links: Links {
             targets: links.targets.iter().map(target).collect(),
             related: links.related.iter().filter_map(related).collect(),
+            ..Links::default()
         },
         figures,
     };

@@ -61,12 +61,12 @@ impl Glossary {
         diagnostics.extend(content::unknown_keys(used.iter().map(|&index| &entries[index])));
 
         let link = || {
-            let index = Index::new(&content, project.config.base_url.as_ref());
-            let link = |(entry, &in_scope): (&content::Entry, &bool)| {
-                let mut faults = if in_scope { entry.faults.clone() } else { return Default::default() };
+            let index = Index::new(&content, project.config.base_url.as_ref(), |entry| withheld[entry].is_some());
+            let link = |(entry, &in_scope): (usize, &bool)| {
+                let mut faults = if in_scope { entries[entry].faults.clone() } else { return Default::default() };
                 (index.links(entry, &mut faults), faults)
             };
-            entries.par_iter().zip(&in_scope).map(link).collect::<Vec<_>>()
+            in_scope.par_iter().enumerate().map(link).collect::<Vec<_>>()
         };
         let plan = || {
             let mut faults = Vec::new();
@@ -123,7 +123,7 @@ impl Glossary {
         if names.is_empty() {
             return Ok(self.used.clone());
         }
-        let index = Index::new(&self.content, None);
+        let index = Index::new(&self.content, None, |_| false);
         let files: Vec<String> = self.content.entries.iter().map(|entry| fold_path(&entry.source.path)).collect();
         let mut selected = std::collections::BTreeSet::new();
         for name in names {

@@ -1,7 +1,6 @@
 //! A live preview, from memory. A change loads the site again, parsing only the entries that changed, and a request
 //! renders only the file that it names.
 
-mod formulas;
 mod http;
 mod live;
 mod preview;
@@ -19,7 +18,6 @@ use crate::base::diag::{self, Diagnostic, Report, Result};
 use crate::glossary::{Glossary, Scope};
 use crate::measure::{self, Job, Processes};
 use crate::source::project::Project;
-use formulas::Formulas;
 use live::Live;
 use preview::Preview;
 use watch::Watch;
@@ -70,7 +68,6 @@ impl Server {
     /// Serves until the process is ended, or the system allows no more folders to be watched.
     pub fn run(mut self, measure: bool) -> Result<()> {
         let (mut asked, mut entries) = (HashSet::new(), Vec::new());
-        let mut formulas = Formulas::default();
         loop {
             self.watch.extend(&[])?;
             let mut diagnostics = Vec::new();
@@ -78,7 +75,6 @@ impl Server {
             let mut glossary = project.map(|project| Glossary::reload(project, Scope::Everything, entries));
             if let Some(glossary) = &mut glossary {
                 self.watch.extend(&glossary.plan.runs)?;
-                diagnostics.extend(formulas.errors(&glossary.content.entries));
                 if measure {
                     let all = glossary.used.clone();
                     diagnostics.extend(measure::refresh(

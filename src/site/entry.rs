@@ -12,7 +12,7 @@ use super::listing::{self, BACKLINKS_SHOWN};
 use super::outline::{Card, Link};
 use super::prose::{Part, Prose};
 use super::{Site, address, text};
-use crate::base::diag::{Diagnostic, Report, Result};
+use crate::base::diag::{Diagnostic, Result};
 use crate::gate::{self, Page};
 use crate::source::content::{Citation, Date, Related};
 
@@ -20,6 +20,8 @@ use crate::source::content::{Citation, Date, Related};
 struct Entry<'a> {
     id: &'a str,
     title: &'a str,
+    /// None where the title is only text.
+    title_html: Option<String>,
     term: &'a str,
     abbreviation: Option<&'a str>,
     aliases: &'a [String],
@@ -53,6 +55,7 @@ struct Heading<'a> {
     level: u8,
     id: &'a str,
     text: String,
+    html: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -62,36 +65,34 @@ struct More {
 }
 
 pub fn write(site: &Site) -> Vec<Diagnostic> {
-    let write = |(index, page): (usize, &Page)| {
-        let mut faults = Vec::new();
-        let written = site.write(&page.entry.page, || render(site, index, page, &mut faults));
-        written.report(&mut faults);
-        faults
-    };
-    site.publication.pages.par_iter().enumerate().flat_map_iter(write).collect()
+    let write = |(index, page): (usize, &Page)| site.write(&page.entry.page, || render(site, index, page));
+    site.publication.pages.par_iter().enumerate().map(write).filter_map(Result::err).collect()
 }
 
-fn render(site: &Site, index: usize, page: &Page, faults: &mut Vec<Diagnostic>) -> Result<Vec<u8>> {
+fn render(site: &Site, index: usize, page: &Page) -> Result<Vec<u8>> {
     let (entry, meta, nodes) = (page.entry, &page.entry.meta, &site.outline.nodes);
     let (node, prose) = (&nodes[index], Prose::new(site, page));
     let related = page.links.related.iter().map(|related| match related {
         Related::Entry(index) => nodes[*index].card(),
         Related::Unwritten(term) => Card { term, ..Card::default() },
     });
-    let headings = entry.body.headings.iter();
+    let mut headings = Vec::with_capacity(entry.body.headings.len());
+    for own in &entry.body.headings {
+        let (text, html) = (text::plain(&own.text, page), prose.markup(&own.text, false)?);
+        headings.push(Heading { level: own.level, id: &own.id, text, html });
+    }
     let records = page.figures.panels.iter().flat_map(|panel| panel.views[0].records.iter().flatten().copied());
     let edit_url = site.publication.project.config.edit_url.as_ref();
     let variables = Entry {
         id: &entry.id,
         title: &entry.title,
+        title_html: prose.markup(&entry.body.title, true)?,
         term: entry.term(),
         abbreviation: meta.abbreviation.as_deref(),
         aliases: &meta.aliases,
         summary: &node.summary,
-        definition: prose.line(if meta.summary.is_some() { &entry.body.summary } else { &[] })?,
-        headings: headings
-            .map(|own| Heading { level: own.level, id: &own.id, text: text::plain(&own.text, page) })
-            .collect(),
+        definition: prose.line(if meta.summary.is_some() { &entry.body.summary } else { &[] }, true)?,
+        headings,
         related: related.collect(),
         seen_in: &meta.seen_in,
         sources: &meta.sources,
@@ -113,7 +114,7 @@ fn render(site: &Site, index: usize, page: &Page, faults: &mut Vec<Diagnostic>) 
         extra: meta.extra.iter().map(|(key, value)| (key.as_str(), &value.value)).collect(),
     };
     let mut variables = context! { entry => &variables, listing => &listing::contents(site, index, 0) };
-    variables.insert_value("content", Value::safe_string(&prose.body(faults)?));
+    variables.insert_value("content", Value::safe_string(&prose.body()?));
     let template = if index == site.outline.home { "home.html" } else { "entry.html" };
     site.page(template, &entry.page, Some(index), variables)
 }

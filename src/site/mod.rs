@@ -8,7 +8,6 @@ mod feeds;
 mod frame;
 mod highlight;
 mod listing;
-pub mod math;
 mod outline;
 mod panel;
 mod prose;

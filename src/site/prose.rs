@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use serde::Serialize;
 use tera::{Context, context};
 
-use super::{Site, address, highlight, math, panel, text};
-use crate::base::diag::{Diagnostic, Report, Result};
+use super::{Site, address, highlight, panel, text};
+use crate::base::diag::Result;
 use crate::evidence::resolve::{Evidence, Row};
 use crate::gate::Page;
-use crate::source::content::{Phrase, Piece, Target};
+use crate::source::content::{Phrase, Piece, Style, Target};
 
 pub struct Prose<'a> {
     site: &'a Site<'a>,
@@ -20,7 +20,7 @@ pub struct Prose<'a> {
     rows: OnceCell<HashMap<&'a str, &'a Row<'a>>>,
 }
 
-/// A part of a line: text, code, or a value's HTML.
+/// A part of a line: text, code, or HTML.
 #[derive(Serialize)]
 pub struct Part {
     kind: &'static str,
@@ -38,8 +38,7 @@ impl<'a> Prose<'a> {
         Self { site, page, root: address::root(&page.entry.page), rows: OnceCell::new() }
     }
 
-    /// Math that cannot be shown is noted in `faults`, and the rest goes on.
-    pub fn body(&self, faults: &mut Vec<Diagnostic>) -> Result<String> {
+    pub fn body(&self) -> Result<String> {
         let (entry, theme) = (self.page.entry, &self.site.theme);
         let (body, targets) = (&entry.body, &self.page.links.targets);
         let mut html = String::with_capacity(2 * entry.source.text.len() + 4096);
@@ -49,23 +48,11 @@ impl<'a> Prose<'a> {
                 Piece::LinkStart { link, .. } | Piece::LinkEnd(link) if targets[*link as usize] == Target::Nothing => {}
                 Piece::LinkStart { link, before, after } => {
                     entry.push_html(&mut html, before);
-                    html.push_str(" href=\"");
-                    let target = &targets[*link as usize];
-                    self.address(&mut html, target);
-                    if let Target::Entry(index, _) = *target {
-                        let node = &self.site.outline.nodes[index];
-                        for (attribute, value) in
-                            [("\" data-term=\"", &node.term), ("\" data-summary=\"", &node.summary)]
-                        {
-                            html.push_str(attribute);
-                            text::escape(&mut html, value);
-                        }
-                    }
-                    html.push('"');
+                    self.link_attributes(&mut html, *link as usize);
                     entry.push_html(&mut html, after);
                 }
                 Piece::LinkEnd(_) => html.push_str("</a>"),
-                Piece::Source(link) => self.address(&mut html, &targets[*link]),
+                Piece::Source(link) => self.address(&mut html, *link),
                 Piece::Value { index, in_link } => html.push_str(&self.value(*index, *in_link)?),
                 Piece::Block(index) => html.push_str(&panel::render(self.site, self.page, *index, &self.root)?),
                 Piece::Code(code) => {
@@ -74,7 +61,9 @@ impl<'a> Prose<'a> {
                     let variables = context! { language => &code.language, html => &spans };
                     html.push_str(&theme.render_context("parts/code.html", &variables)?);
                 }
-                Piece::Math(math) => _ = math::push(&mut html, entry, math).report(faults),
+                Piece::Math(index) => html.push_str(&body.math[*index].html),
+                Piece::Markup(markup) => html.push_str(markup),
+                Piece::TypedFigure(figure) => html.push_str(&self.typed_figure(figure)?),
                 Piece::Anchor(index) => {
                     let variables = context! { id => &body.headings[*index].id };
                     html.push_str(&theme.render_context("parts/anchor.html", &variables)?);
@@ -85,22 +74,82 @@ impl<'a> Prose<'a> {
         Ok(html)
     }
 
-    pub fn line(&self, phrases: &[Phrase]) -> Result<Vec<Part>> {
-        let part = |phrase: &Phrase| {
-            Ok(match phrase {
+    /// `may_link` is false for a line that will stand inside a link.
+    pub fn line(&self, phrases: &[Phrase], may_link: bool) -> Result<Vec<Part>> {
+        let (mut parts, mut in_link) = (Vec::with_capacity(phrases.len()), !may_link);
+        let html = |text: String| Part { kind: "html", text };
+        for phrase in phrases {
+            parts.push(match phrase {
                 Phrase::Text(text) => Part { kind: "text", text: text.clone() },
                 Phrase::Code(code) => Part { kind: "code", text: code.clone() },
-                Phrase::Value(index) => Part { kind: "html", text: self.value(*index, false)? },
-            })
-        };
-        phrases.iter().map(part).collect()
+                Phrase::Value(index) => html(self.value(*index, in_link)?),
+                Phrase::Math(index) => html(self.page.entry.body.math[*index].html.to_string()),
+                Phrase::TypedFigure(figure) => html(self.typed_figure(figure)?),
+                Phrase::Start(Style::Element(name)) => html(format!("<{name}>")),
+                Phrase::End(Style::Element(name)) => html(format!("</{name}>")),
+                Phrase::Start(Style::Link(link)) | Phrase::End(Style::Link(link))
+                    if !may_link || self.page.links.targets[*link] == Target::Nothing =>
+                {
+                    continue;
+                }
+                Phrase::Start(Style::Link(link)) => {
+                    in_link = true;
+                    let mut tag = "<a".to_owned();
+                    self.link_attributes(&mut tag, *link);
+                    html(tag + ">")
+                }
+                Phrase::End(Style::Link(_)) => {
+                    in_link = false;
+                    html("</a>".to_owned())
+                }
+            });
+        }
+        Ok(parts)
+    }
+
+    /// A title or a heading as HTML. `None` if it is only text.
+    pub fn markup(&self, phrases: &[Phrase], may_link: bool) -> Result<Option<String>> {
+        if matches!(phrases, [] | [Phrase::Text(_)]) {
+            return Ok(None);
+        }
+        let mut html = String::new();
+        for part in self.line(phrases, may_link)? {
+            match part.kind {
+                "html" => html.push_str(&part.text),
+                "code" => {
+                    html.push_str("<code>");
+                    text::escape(&mut html, &part.text);
+                    html.push_str("</code>");
+                }
+                _ => text::escape(&mut html, &part.text),
+            }
+        }
+        Ok(Some(html))
+    }
+
+    /// Appends the `href` of a link, and what its preview shows.
+    fn link_attributes(&self, html: &mut String, link: usize) {
+        html.push_str(" href=\"");
+        self.address(html, link);
+        if let Target::Entry(index, _) = self.page.links.targets[link] {
+            let node = &self.site.outline.nodes[index];
+            for (attribute, value) in [("\" data-term=\"", &node.term), ("\" data-summary=\"", &node.summary)] {
+                html.push_str(attribute);
+                text::escape(html, value);
+            }
+        }
+        html.push('"');
+    }
+
+    fn typed_figure(&self, figure: &str) -> Result<String> {
+        self.site.theme.render_context("parts/typed-figure.html", &context! { text => figure })
     }
 
     /// Appends an address, fit to stand between the quotes of an attribute.
-    fn address(&self, html: &mut String, target: &Target) {
+    fn address(&self, html: &mut String, link: usize) {
         let typed =
             |html: &mut String, url| pulldown_cmark_escape::escape_href(html, url).expect("a String takes any text");
-        match target {
+        match &self.page.links.targets[link] {
             Target::Entry(index, fragment) => {
                 html.extend([self.root.as_str(), &self.site.outline.nodes[*index].url]);
                 typed(html, fragment);
@@ -108,6 +157,9 @@ impl<'a> Prose<'a> {
             Target::Folder(route) => html.extend([self.root.as_str(), &address::encode(&address::listing(route))]),
             Target::Asset(index) => {
                 html.extend([self.root.as_str(), &address::encode(&self.site.publication.assets[*index].path)]);
+                // Such as `#page=12`, which only the file's viewer can judge.
+                let url = self.page.entry.body.links[link].url.trim();
+                typed(html, url.find('#').map_or("", |at| &url[at..]));
             }
             Target::Url(url) => typed(html, url),
             Target::Nothing => {}
@@ -116,6 +168,9 @@ impl<'a> Prose<'a> {
 
     fn value(&self, index: usize, in_link: bool) -> Result<String> {
         let value = &self.page.figures.values[index];
+        if text::is_typed(self.page, index) {
+            return self.typed_figure(&value.text);
+        }
         let rows = self.rows.get_or_init(|| {
             let rows = self.page.figures.panels.iter().flat_map(|panel| &panel.rows);
             rows.rev().map(|row| (row.run.id.as_str(), row)).collect()

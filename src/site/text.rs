@@ -6,30 +6,31 @@ use crate::base::units::Quantity;
 use crate::evidence::resolve::Basis;
 use crate::gate::Page;
 use crate::model::{Param, Record};
-use crate::source::content::Phrase;
+use crate::source::content::{Phrase, TYPED, has_figure, plain_text};
 
 pub const APPARENT: &str = "\u{a0}(apparent)";
 const REPORTED: &str = " (reported)";
 
-/// A summary or a heading without markup. A reported or an apparent value says so, since no styling can.
+/// A summary or a heading without markup. A reported, a typed or an apparent figure says so, since no styling can.
 pub fn plain(phrases: &[Phrase], page: &Page) -> String {
-    let mut line = String::new();
-    for phrase in phrases {
-        match phrase {
-            Phrase::Text(text) | Phrase::Code(text) => line.push_str(text),
-            Phrase::Value(index) => {
-                let value = &page.figures.values[*index];
-                line.push_str(&value.text);
-                if value.basis == Basis::Reported {
-                    line.push_str(REPORTED);
-                } else if value.apparent {
-                    line.push_str(APPARENT);
-                }
-                line.extend(value.notes.iter().map(|note| format!("\u{a0}({})", note.tag().replace(' ', "\u{a0}"))));
-            }
+    plain_text(phrases, &page.entry.body, |line, index| {
+        let value = &page.figures.values[index];
+        line.push_str(&value.text);
+        if value.basis == Basis::Reported {
+            line.push_str(REPORTED);
+        } else if is_typed(page, index) {
+            line.push_str(TYPED);
+        } else if value.apparent {
+            line.push_str(APPARENT);
         }
-    }
-    line
+        line.extend(value.notes.iter().map(|note| format!("\u{a0}({})", note.tag().replace(' ', "\u{a0}"))));
+    })
+}
+
+/// Whether one of a page's values is a performance figure that rests on no record, as `{= 2 * 3 ms}` is.
+pub fn is_typed(page: &Page, index: usize) -> bool {
+    let value = &page.figures.values[index];
+    value.basis == Basis::Literal && value.quantity.is_some() && has_figure(&value.text)
 }
 
 /// Appends text that is safe between tags and in a quoted attribute.
@@ -37,12 +38,13 @@ pub fn escape(html: &mut String, text: &str) {
     pulldown_cmark_escape::escape_html(html, text).expect("a String takes any text");
 }
 
-/// At most about `limit` bytes of a line, cut after a word. A reported value keeps its label.
+/// At most about `limit` bytes of a line, cut after a word. A reported or a typed figure keeps its label.
 pub fn shorten(mut line: String, limit: usize) -> String {
     if line.len() > limit {
         let end = line.floor_char_boundary(limit);
         let end = line[..end].rfind(' ').filter(|space| *space > limit / 2).unwrap_or(end);
-        let end = if line[end..].starts_with(REPORTED) { end + REPORTED.len() } else { end };
+        let end = end
+            + [REPORTED, TYPED].iter().find(|label| line[end..].starts_with(**label)).map_or(0, |label| label.len());
         line.replace_range(end.., "…");
     }
     line

@@ -10,6 +10,7 @@ mod feeds;
 mod files;
 mod gpu;
 mod manual;
+mod markdown;
 mod measure;
 mod output;
 mod pages;

@@ -118,7 +118,7 @@ fn only_a_measured_value_looks_measured() {
         &page,
         &[
             "A <a class=\"value\" href=\"glossgen/evidence/axpy-",
-            "B 6\u{a0}ms C <span class=\"reported\"",
+            "6\u{a0}ms <small>typed</small></span> C <span class=\"reported\"",
             "Reported, not rerun",
         ],
     );

@@ -194,14 +194,14 @@ fn markdown_and_html_come_out_as_meant() {
 #[test]
 fn other_generators_links_work_their_comments_go_and_the_rest_is_pointed_out() {
     let site = Site::new();
-    let body = "import X from 'y'\n\n{/* a secret é */}\n\nSee [b]({{< ref \"b.md\" >}}#part) and [c](b.md#prat).\n\n{{< figure src=\"d.png\" >}}\n\n!!! note\n\n<p>`{= gpu}`</p>";
+    let body = "import X from 'y'\n\n{/* a secret é */}\n\nSee [b]({{< ref \"b.md\" >}}#part) and [c](b.md#prat).\n\n{{< figure src=\"d.png\" >}}\n\n=== \"Tab\"\n\n<p>`{= gpu}`</p>";
     site.entry("b", "## Part")
         .file("content/a.mdx", format!("---\n{SIGNED}date: 2 Jan 2027\n---\n{body}"))
         .file("static/CNAME", "example.org");
     let said = site.run("build");
     said.status(0)
         .says("a shortcode shows")
-        .says("an admonition")
+        .says("a tab shows")
         .says("a value in a block of HTML")
         .says("did you mean `part`?");
     let page = site.read("public/a.html");

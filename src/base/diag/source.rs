@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Diagnostic, Result};
 
 const MAX_BYTES: u64 = 16 << 20;
+const MILESTONE_BYTES: usize = 512;
 
 /// A text file, decoded, with `\n` line ends.
 #[derive(Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -16,6 +17,40 @@ pub struct Source {
     /// Relative to the site's root, with `/` between folders.
     pub path: String,
     pub text: String,
+    #[serde(skip)]
+    milestones: Milestones,
+}
+
+/// The position of every `MILESTONE_BYTES`th byte, so that finding many positions does not read the text many times.
+#[derive(Debug, Default)]
+struct Milestones(OnceLock<Box<[Position]>>);
+
+/// They follow from the text.
+impl PartialEq for Milestones {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Milestones {}
+
+/// Counted from 1. The column counts characters.
+#[derive(Clone, Copy, Debug)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+impl Position {
+    fn after(mut self, bytes: &[u8]) -> Self {
+        let last_line = memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1);
+        if last_line > 0 {
+            self = Self { line: self.line + memchr::memchr_iter(b'\n', bytes).count(), column: 1 };
+        }
+        let continues_character = |byte: &&u8| (0x80..0xc0).contains(*byte);
+        self.column += bytes.len() - last_line - bytes[last_line..].iter().filter(continues_character).count();
+        self
+    }
 }
 
 impl Source {
@@ -24,7 +59,7 @@ impl Source {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Arc::new(Self { path: path.into(), text })
+        Arc::new(Self { path: path.into(), text, milestones: Milestones::default() })
     }
 
     /// Reads UTF-8, or UTF-16 with its byte order mark. Merge conflict markers are an error.
@@ -85,6 +120,18 @@ impl Source {
         Span { source: Arc::clone(self), start: start as u32, end: end as u32 }
     }
 
+    fn position(&self, at: usize) -> Position {
+        let bytes = self.text.as_bytes();
+        let milestones = self.milestones.0.get_or_init(|| {
+            let mut milestones = vec![Position { line: 1, column: 1 }];
+            for stretch in bytes.chunks_exact(MILESTONE_BYTES) {
+                milestones.push(milestones[milestones.len() - 1].after(stretch));
+            }
+            milestones.into()
+        });
+        milestones[at / MILESTONE_BYTES].after(&bytes[at - at % MILESTONE_BYTES..at])
+    }
+
     /// A whole line, counted from 1.
     pub fn line(self: &Arc<Self>, number: usize) -> Span {
         let mut lines = self.text.split_inclusive('\n');
@@ -117,12 +164,12 @@ impl Span {
 
     /// The line of its start, counted from 1.
     pub fn line(&self) -> usize {
-        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.start as usize]).count() + 1
+        self.source.position(self.start as usize).line
     }
 
     /// The character of its start in that line, counted from 1.
     pub fn column(&self) -> usize {
-        self.source.text[..self.start as usize].chars().rev().take_while(|c| *c != '\n').count() + 1
+        self.source.position(self.start as usize).column
     }
 
     /// The place of `text[part]`, where `text` was read from this span. If quoting or substitution changed the text

@@ -7,11 +7,11 @@ use super::Sealer;
 use crate::base::diag::Result;
 use crate::base::yaml::{self, Kind, Node};
 use crate::gate::Candidate;
-use crate::source::content::{Citation, Date, Meta, SIGNATURES, Target};
+use crate::source::content::{Citation, Date, Meta, SIGNATURES};
 
 pub fn digest(sealer: &Sealer, candidate: &Candidate) -> Result<String> {
     let Candidate { entry, links, figures, .. } = candidate;
-    let mut text = front_matter(&entry.meta).to_string();
+    let mut text = front_matter(entry.meta_with_comments().as_ref().unwrap_or(&entry.meta)).to_string();
     text.reserve(entry.source.text.len());
     let (source, mut start) = (&entry.source, entry.body_start);
     let prose = |range| source.tidy_lines(range).flat_map(|line| ["\n", line]);
@@ -21,10 +21,8 @@ pub fn digest(sealer: &Sealer, candidate: &Candidate) -> Result<String> {
         start = block.yaml.end;
     }
     text.extend(prose(start..source.text.len()));
-    for target in &links.targets {
-        if let Target::Asset(asset, ..) = target {
-            text.extend(["\0file ", sealer.file_digest(*asset)?.to_hex().as_str()]);
-        }
+    for asset in &links.files_in_seal_v1 {
+        text.extend(["\0file ", sealer.file_digest(*asset)?.to_hex().as_str()]);
     }
     for panel in figures.panels.iter().filter(|panel| !panel.rows.is_empty()) {
         text.extend(["\0gpu ", panel.model.map_or("", |model| &model.id)]);

@@ -111,6 +111,7 @@ fn read(page: &Page, indexer: &mut Indexer) {
         match piece {
             Piece::Html(range) => entry.push_html(&mut html, range),
             Piece::Code(code) => indexer.text(&code.text, 1),
+            Piece::TypedFigure(figure) => indexer.text(figure, 1),
             _ => html.push(' '),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::body::comments;
 use super::links::is_safe_url;
 use super::{Date, fitted};
 use crate::base::diag::{Diagnostic, Result, Source, Span};
@@ -105,7 +106,8 @@ struct Typed {
 impl Block {
     /// Parses the YAML in `range`.
     pub fn parse(source: &Arc<Source>, range: Range<usize>, span: Span) -> Result<Self> {
-        let node = yaml::parse(source, range.clone())?;
+        let mut node = yaml::parse(source, range.clone())?;
+        comments::remove_from_yaml(&mut node, source)?;
         let typed: Typed = node.to(source)?;
         let fail = |range: &Range<usize>, message: String| Diagnostic::error(message).at(source.span(range.clone()));
         let mut runs = Vec::new();

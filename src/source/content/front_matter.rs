@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::body::comments;
 use super::meta::{KEYS, Meta};
 use crate::base::diag::{Diagnostic, Result, Source};
 use crate::base::yaml::{self, Kind, Node};
@@ -16,7 +17,17 @@ pub struct FrontMatter {
 }
 
 impl FrontMatter {
+    /// Its texts come without their HTML comments.
     pub fn read(source: &Arc<Source>) -> Result<Self> {
+        let mut front = Self::read_with_comments(source)?;
+        for (key, value) in &mut front.pairs {
+            comments::remove_from_yaml(key, source)?;
+            comments::remove_from_yaml(value, source)?;
+        }
+        Ok(front)
+    }
+
+    pub fn read_with_comments(source: &Arc<Source>) -> Result<Self> {
         let mut end = 0;
         let mut lines = source.text.split_inclusive('\n').map(|line| {
             end += line.len();

@@ -2,6 +2,7 @@
 
 mod block;
 mod body;
+mod cut_short;
 mod date;
 mod edit;
 mod front_matter;
@@ -20,7 +21,7 @@ use crate::base::paths::{extension, fold_path, folder_of, join};
 use crate::source::project::Project;
 
 pub use block::{Block, BlockRun, Chart, Formula, Reported};
-pub use body::{Body, Code, Heading, Link, Math, Phrase, Piece, Reference};
+pub use body::{Body, Code, Heading, Link, Math, Phrase, Piece, Reference, Style, TYPED, has_figure, plain_text};
 pub use date::Date;
 pub use edit::Edit;
 pub use front_matter::FrontMatter;
@@ -37,7 +38,7 @@ pub struct Entry {
     pub route: String,
     /// Its path in the output: `hardware/wmma.html`, `hardware/index.html`.
     pub page: String,
-    /// From the front matter, or else the first heading, or else the file's name.
+    /// As plain text: from the front matter, or else the first heading, or else the file's name.
     pub title: String,
     pub meta: Meta,
     pub body: Body,
@@ -55,14 +56,24 @@ impl Entry {
         let front = FrontMatter::read(&source).map_err(|error| vec![unmerged.clone().unwrap_or(error)])?;
         let mut faults = Vec::from_iter(unmerged);
         let meta = Meta::read(&front.pairs, &source, &mut faults)?;
-        let (body, heading) = body::parse(&source, front.body_start, &meta, &mut faults);
-        let title = meta.title.clone().or(heading).unwrap_or_else(|| title_from_route(&route));
+        cut_short::warn(&front.pairs, &source, &mut faults);
+        let body = body::parse(&source, front.body_start, &meta, &mut faults);
+        let title =
+            if body.title.is_empty() { title_from_route(&route) } else { plain_text(&body.title, &body, |_, _| {}) };
         let page = match (id == route, route.is_empty()) {
             (true, _) => format!("{id}.html"),
             (false, true) => "index.html".to_owned(),
             (false, false) => format!("{route}/index.html"),
         };
         Ok(Self { id, route, page, title, meta, body, source, body_start: front.body_start, faults })
+    }
+
+    /// The front matter with its HTML comments, as a seal of version 1 covers it. `None` if it has none.
+    pub fn meta_with_comments(&self) -> Option<Meta> {
+        let front = self.source.text[..self.body_start]
+            .contains("<!--")
+            .then(|| FrontMatter::read_with_comments(&self.source))?;
+        Meta::read(&front.ok()?.pairs, &self.source, &mut Vec::new()).ok()
     }
 
     /// Appends a range that one of the body's pieces names.

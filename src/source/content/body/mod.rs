@@ -1,17 +1,33 @@
 //! An entry's Markdown, as HTML with gaps for what only later steps know.
+//!
+//! 1. `comments` and `dialects` rewrite a `Draft` of the text into Markdown that pulldown-cmark knows.
+//! 2. `items` parses the draft into a list of events, each with its range.
+//! 3. The `passes` check and change that list, in the order that `reader` gives.
+//! 4. `write` turns the list into pieces.
 
+pub mod comments;
 mod dialects;
-mod html;
-mod markdown;
+mod draft;
+mod figures;
+mod items;
+mod line;
+mod math;
+mod passes;
 mod pieces;
+mod reader;
 mod rope;
-mod typed;
+mod sanitise;
+mod seal_v1;
+mod write;
 
 use std::ops::Range;
 
 use super::{Block, Formula};
 
-pub use markdown::parse;
+pub use figures::{TYPED, has_figure};
+pub use line::{Phrase, Style, plain_text};
+pub use reader::parse;
+pub use seal_v1::addresses_in_seal_v1;
 
 /// Of Markdown, and of typed HTML.
 const MAX_DEPTH: usize = 64;
@@ -24,8 +40,14 @@ pub struct Body {
     pub pieces: Vec<Piece>,
     pub links: Vec<Link>,
     pub values: Vec<Formula>,
+    pub math: Vec<Math>,
+    /// In the order of the source.
     pub blocks: Vec<Block>,
     pub headings: Vec<Heading>,
+    /// The ids that are no heading's: those of typed HTML, footnotes and equations.
+    pub other_ids: Vec<String>,
+    /// The front matter's title, or else the heading that serves as one. Empty if there is neither.
+    pub title: Vec<Phrase>,
     /// The front matter's summary, or else the first paragraph.
     pub summary: Vec<Phrase>,
     /// A value or a block did not parse, so the entry may name more runs than `blocks` shows.
@@ -37,6 +59,8 @@ pub struct Body {
 pub enum Piece {
     /// Safe to write as it is: see `Entry::push_html`.
     Html(Range<u32>),
+    /// HTML of glossgen's own that an author may not type, such as a checkbox. Safe to write as it is.
+    Markup(Box<str>),
     /// An `<a>` up to its `href`, and then the range of the rest of the tag, from a space or `>` on.
     LinkStart {
         link: u32,
@@ -52,9 +76,11 @@ pub enum Piece {
         index: usize,
         in_link: bool,
     },
+    /// A figure that the author marked as typed.
+    TypedFigure(Box<str>),
     Block(usize),
     Code(Box<Code>),
-    Math(Box<Math>),
+    Math(usize),
     /// Inside a heading, at its end.
     Anchor(usize),
     /// After a Measured heading whose figures were typed and not rerun.
@@ -70,10 +96,11 @@ pub struct Code {
 
 #[derive(Debug)]
 pub struct Math {
-    pub tex: String,
-    pub display: bool,
-    /// Bytes of the source.
-    pub range: Range<usize>,
+    pub tex: Box<str>,
+    /// A `<math>` element, safe to write as it is.
+    pub html: Box<str>,
+    /// As one line of text: `α^2`.
+    pub plain: Box<str>,
 }
 
 #[derive(Debug)]
@@ -88,6 +115,8 @@ pub struct Link {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reference {
     Link,
+    /// A link in the front matter's summary or in a caption. If it leads nowhere, that is only a warning.
+    Aside,
     Image,
 }
 
@@ -98,12 +127,4 @@ pub struct Heading {
     /// Distinct within the entry, and free of characters that need escaping.
     pub id: String,
     pub text: Vec<Phrase>,
-}
-
-/// A part of a line of text. None of it is escaped.
-#[derive(Debug)]
-pub enum Phrase {
-    Text(String),
-    Code(String),
-    Value(usize),
 }

@@ -21,19 +21,36 @@ struct Stretch {
     from: u32,
 }
 
-impl Rope {
-    /// `quotes` are in order, each a range of `text` with the place at which the source has the same.
-    pub fn new(text: &str, quotes: &[(Range<usize>, usize)]) -> Self {
-        let stretch = |at: usize, from: usize| Stretch { at: at as u32, from: from as u32 };
-        let (mut own, mut stretches) = (String::with_capacity(text.len()), Vec::with_capacity(2 * quotes.len() + 1));
-        let mut at = 0;
-        for (quote, from) in quotes.iter().filter(|(quote, _)| quote.len() >= SHORTEST_QUOTE) {
-            stretches.extend([stretch(at, own.len()), stretch(quote.start, *from)]);
-            own.push_str(&text[at..quote.start]);
-            at = quote.end;
+/// Where the text may repeat the source: a place in the text, ascending, and a range of the source.
+#[derive(Default)]
+pub struct Quotes(Vec<(usize, Range<usize>)>);
+
+impl Quotes {
+    pub fn note(&mut self, at: usize, from: Range<usize>) {
+        match self.0.last_mut() {
+            Some((start, last)) if *start + last.len() == at && last.end == from.start => last.end = from.end,
+            _ => self.0.push((at, from)),
         }
-        stretches.push(stretch(at, own.len()));
-        own.push_str(&text[at..]);
+    }
+}
+
+impl Rope {
+    /// Uses those quotes that prove true.
+    pub fn new(text: &str, source: &str, quotes: Quotes) -> Self {
+        let stretch = |at: usize, from: usize| Stretch { at: at as u32, from: from as u32 };
+        let (mut own, mut stretches) = (String::with_capacity(text.len()), Vec::with_capacity(2 * quotes.0.len() + 1));
+        let mut done = 0;
+        for (at, from) in quotes.0 {
+            let end = at + from.len();
+            if from.len() < SHORTEST_QUOTE || at < done || text.get(at..end) != Some(&source[from.clone()]) {
+                continue;
+            }
+            stretches.extend([stretch(done, own.len()), stretch(at, from.start)]);
+            own.push_str(&text[done..at]);
+            done = end;
+        }
+        stretches.push(stretch(done, own.len()));
+        own.push_str(&text[done..]);
         Self { own: own.as_str().into(), stretches: stretches.as_slice().into() }
     }
 
@@ -49,40 +66,20 @@ impl Rope {
     }
 }
 
-/// Collects text, and notes which parts of it were lent by the source.
-pub struct Writer<'a> {
-    pub source: &'a str,
-    pub text: String,
-    pub quotes: Vec<(Range<usize>, usize)>,
-}
-
-impl std::fmt::Write for Writer<'_> {
-    #[inline]
-    fn write_str(&mut self, part: &str) -> std::fmt::Result {
-        let (source, at) = (self.source.as_bytes(), self.text.len());
-        let from = Some(part.as_ptr().addr().wrapping_sub(source.as_ptr().addr())).filter(|from| *from < source.len());
-        // The line ends within a paragraph are not lent, but are the same.
-        let follows = |end: usize| from == Some(end) || (part == "\n" && source.get(end) == Some(&b'\n'));
-        match self.quotes.last_mut() {
-            Some((quote, start)) if quote.end == at && follows(*start + quote.len()) => quote.end += part.len(),
-            _ => self.quotes.extend(from.map(|from| (at..at + part.len(), from))),
-        }
-        self.text.push_str(part);
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn every_range_reads_as_it_was_written() {
-        let source = "A first line that is long enough,\nand a *second* with <, é and as much text after it as before.";
-        let mut writer = Writer { source, text: String::new(), quotes: Vec::new() };
-        pulldown_cmark::html::write_html_fmt(&mut writer, pulldown_cmark::Parser::new(source)).unwrap();
-        let (text, rope) = (&writer.text, Rope::new(&writer.text, &writer.quotes));
-        assert_eq!(&*rope.own, "<p><em>second</em> with &lt;</p>\n");
+        let source = "A first line that is long enough, *é* and a second one that is < the first.";
+        let text = "<p>A first line that is long enough, <em>é</em> and a second one that is &lt; the first.</p>";
+        let mut quotes = Quotes::default();
+        for (at, from) in [(3, 0..10), (13, 10..34), (48, 38..source.len())] {
+            quotes.note(at, from);
+        }
+        let rope = Rope::new(text, source, quotes);
+        assert_eq!(&*rope.own, "<p><em>é</em> and a second one that is &lt; the first.</p>");
         for range in (0..text.len()).flat_map(|start| (start..=text.len()).map(move |end| start..end)) {
             let Some(expected) = text.get(range.clone()) else { continue };
             let mut read = String::new();

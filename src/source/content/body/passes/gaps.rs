@@ -1,0 +1,113 @@
+//! Collects what later steps work on: links, values, formulas, code and Measured blocks.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag};
+
+use super::fences;
+use crate::base::diag::{Diagnostic, Report, closest};
+use crate::source::content::body::items::{CodeBlock, Item, Kind, Tex};
+use crate::source::content::body::reader::Reader;
+use crate::source::content::body::{Code, Piece, Reference, comments, figures};
+use crate::source::content::{Block, Formula};
+
+/// Languages that GitHub draws as a diagram.
+const DIAGRAMS: &[&str] = &["mermaid", "geojson", "topojson", "stl"];
+
+pub fn run(items: &mut [Item], reader: &mut Reader) {
+    for item in items {
+        let range = item.range.clone();
+        item.kind = match &mut item.kind {
+            Kind::Event(Event::Start(Tag::Link { dest_url, title, .. })) => {
+                let link = reader.link(&dest_url.replace(comments::EMPTY, ""), Reference::Link, range);
+                let title = if title.is_empty() { "".into() } else { title.replace(comments::EMPTY, "").into() };
+                Kind::Link(link, title)
+            }
+            Kind::Image(image) => {
+                image.link = reader.link(&image.url, Reference::Image, range);
+                continue;
+            }
+            Kind::Event(Event::Code(code)) => match code_span(code, range, reader) {
+                Some(piece) => Kind::Piece(piece),
+                None => continue,
+            },
+            Kind::Event(Event::TaskListMarker(is_done)) => {
+                let state = if *is_done { "checked aria-label=\"Done\"" } else { "aria-label=\"Not done\"" };
+                Kind::Piece(Piece::Markup(format!("<input type=\"checkbox\" disabled {state}> ").into()))
+            }
+            Kind::Tex(tex) => Kind::Piece(formula(tex, range, reader)),
+            Kind::CodeBlock(block) => {
+                code_block(block, range, reader).map_or(Kind::Event(Event::Text("".into())), Kind::Piece)
+            }
+            _ => continue,
+        };
+    }
+}
+
+/// The value or the typed figure that a code span stands for, if it does.
+fn code_span(code: &str, range: Range<usize>, reader: &mut Reader) -> Option<Piece> {
+    if let Some(figure) = figures::marked(code) {
+        return Some(Piece::TypedFigure(figure.into()));
+    }
+    let inner = code.trim().strip_prefix('{')?.trim_start().strip_prefix('=')?;
+    let span = reader.source.span(range);
+    let Some(text) = inner.strip_suffix('}').map(str::trim) else {
+        let error = Diagnostic::error("this value has no end").at(span);
+        reader.faults.push(error.hint("write it as `{= ...}`, with nothing else between the backticks"));
+        return None;
+    };
+    // A table needs its `|` escaped, and the habit spreads.
+    let formula = Formula::parse(&text.replace("\\|", "|"), span).report(reader.faults)?;
+    reader.body.values.push(formula);
+    Some(Piece::Value { index: reader.body.values.len() - 1, in_link: false })
+}
+
+fn formula(tex: &Tex, range: Range<usize>, reader: &mut Reader) -> Piece {
+    let span = reader.source.span(range);
+    let math = reader.formulas.convert(tex, reader.body.math.len(), &span, reader.faults);
+    reader.body.math.push(math);
+    Piece::Math(reader.body.math.len() - 1)
+}
+
+/// `None` if it has an error.
+fn code_block(block: &mut CodeBlock, range: Range<usize>, reader: &mut Reader) -> Option<Piece> {
+    let info = block.info.as_deref().unwrap_or_default();
+    let language = fences::language(info);
+    let span = || reader.source.span(range.clone());
+    if language == "measured" {
+        return measured(block, range, reader);
+    }
+    if language == "math" || info == "{math}" {
+        let text = comments::remove(block.text.trim(), reader.source, range.clone()).report(reader.faults)?;
+        let text = text.strip_prefix("$$").and_then(|text| text.strip_suffix("$$")).unwrap_or(&text).to_owned();
+        return Some(formula(&Tex { text, display: true }, range, reader));
+    }
+    let mut words = info.split(|c: char| !c.is_alphanumeric()).take(2);
+    if !info.contains('=') && words.any(|word| word.len() > 5 && closest(word, ["measured", "measurement"]).is_some()) {
+        let error = Diagnostic::error("this would show as code, and not be measured").at(span());
+        reader.miss_block(error.hint("start a Measured block with ```measured alone"));
+    } else if DIAGRAMS.contains(&language.as_str()) {
+        let warning = Diagnostic::warning(format!("a `{language}` diagram shows as code")).at(span());
+        reader.faults.push(warning.hint("save it as an image, and show that"));
+    } else if let Some((name, _)) = info.strip_prefix('{').and_then(|info| info.split_once('}')) {
+        let warning = Diagnostic::warning(format!("the directive `{name}` shows as code")).at(span());
+        reader.faults.push(warning.hint("write it as Markdown or HTML"));
+    }
+    Some(Piece::Code(Box::new(Code { language, text: std::mem::take(&mut block.text) })))
+}
+
+fn measured(block: &CodeBlock, range: Range<usize>, reader: &mut Reader) -> Option<Piece> {
+    let source = reader.source;
+    // In a list, every line is indented, the first too.
+    let start = if block.text.is_empty() {
+        block.lines.start
+    } else {
+        source.text[..block.lines.start].trim_end_matches(' ').len()
+    };
+    let Some(block) = Block::parse(source, start..block.lines.end, source.span(range)).report(reader.faults) else {
+        reader.body.incomplete = true;
+        return None;
+    };
+    reader.body.blocks.push(block);
+    Some(Piece::Block(reader.body.blocks.len() - 1))
+}

@@ -1,0 +1,93 @@
+//! The addresses that release 0.1.0 found in an entry. A seal of version 1 covers the files that they lead to, in this
+//! order, whatever the page shows now. What this returns may never change.
+
+use std::sync::Arc;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::draft::Draft;
+use super::passes::tags::known_tag;
+use super::pieces::Marks;
+use super::{dialects, sanitise};
+use crate::base::diag::Source;
+
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_GFM)
+    .union(Options::ENABLE_MATH);
+
+/// Those of Markdown's links and images come first, and then those of typed HTML. The body must have been read without
+/// passing a limit.
+pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize) -> Vec<String> {
+    let mut draft = Draft::of_body(source, start);
+    dialects::hugo::rewrite(&mut draft);
+    dialects::mdx::rewrite(&mut draft);
+    let (mut addresses, mut kept, mut has_tags) = (Vec::new(), Vec::new(), false);
+    let mut events = Parser::new_ext(&draft.text, OPTIONS).into_offset_iter();
+    while let Some((event, range)) = events.next() {
+        let html = match event {
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                addresses.push(dest_url.to_string());
+                "<a>".to_owned()
+            }
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                addresses.push(dest_url.to_string());
+                // What stands in an image's description is only text.
+                let mut depth = 1;
+                while depth > 0 {
+                    match events.next() {
+                        Some((Event::Start(Tag::Image { .. }), _)) => depth += 1,
+                        Some((Event::End(TagEnd::Image), _)) | None => depth -= 1,
+                        _ => {}
+                    }
+                }
+                "<img>".to_owned()
+            }
+            Event::Start(Tag::HtmlBlock) => {
+                let mut block = String::new();
+                while let Some((Event::Html(line) | Event::Text(line), _)) = events.next() {
+                    block.push_str(&line);
+                }
+                known_tags(&block, None, &mut has_tags)
+            }
+            Event::InlineHtml(tag) => {
+                let after_word = draft.text[..range.start].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+                known_tags(&tag, after_word.then(|| &draft.text[range.end..]), &mut has_tags)
+            }
+            other => {
+                kept.push(other);
+                continue;
+            }
+        };
+        kept.push(Event::InlineHtml(html.into()));
+    }
+    if has_tags {
+        // The sanitiser repeats a link that is left open across elements, so it must see them all.
+        let mut html = String::new();
+        pulldown_cmark::html::push_html(&mut html, kept.into_iter());
+        addresses.extend(sanitise::sanitise(&html, &Marks::new()).addresses.into_iter().map(|address| address.url));
+    }
+    addresses
+}
+
+/// Escapes all but the known tags. A comment reaches no further than this HTML does.
+fn known_tags(typed: &str, after_word: Option<&str>, has_tags: &mut bool) -> String {
+    let (mut html, mut rest) = (String::new(), typed);
+    while let Some(at) = rest.find('<') {
+        html.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let length = if rest.starts_with("<!--") {
+            rest.find("-->").map_or(rest.len(), |end| end + "-->".len())
+        } else if let Some((_, length)) = known_tag(rest, after_word) {
+            html.push_str(&rest[..length]);
+            *has_tags = true;
+            length
+        } else {
+            html.push_str("&lt;");
+            1
+        };
+        rest = &rest[length..];
+    }
+    html + rest
+}

@@ -1,0 +1,35 @@
+//! Text of the front matter that YAML cuts short, as in `title: What does #pragma unroll do?`.
+
+use std::sync::Arc;
+
+use crate::base::diag::{Diagnostic, Source};
+use crate::base::yaml::{Kind, Node, fold_key};
+
+const TEXT_KEYS: &[&str] = &["title", "term", "summary", "description", "note", "aliases", "sources", "seen_in"];
+
+/// A remark has a space after its `#`, and gets no warning.
+pub fn warn(pairs: &[(Node, Node)], source: &Arc<Source>, faults: &mut Vec<Diagnostic>) {
+    for (key, value) in pairs {
+        if TEXT_KEYS.contains(&&*fold_key(key.text())) {
+            check(value, source, faults);
+        }
+    }
+}
+
+fn check(value: &Node, source: &Arc<Source>, faults: &mut Vec<Diagnostic>) {
+    match &value.kind {
+        Kind::Map(pairs) => warn(pairs, source, faults),
+        Kind::List(items) => items.iter().for_each(|item| check(item, source, faults)),
+        Kind::Quoted(_) => {}
+        Kind::Plain(_) => {
+            let rest = source.text.get(value.range.end..).unwrap_or_default().trim_start_matches([':', ' ', '\t']);
+            if rest.strip_prefix('#').is_some_and(|remark| remark.starts_with(|c: char| !c.is_whitespace())) {
+                let at = source.text.len() - rest.len();
+                let warning = Diagnostic::warning("YAML takes this for a comment, so the text ends before it");
+                let span = source.span(at..at + rest.find('\n').unwrap_or(rest.len()));
+                faults
+                    .push(warning.at(span).hint("put the whole text in quotes, or a space after the `#` of a comment"));
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Figures that are typed where a reader would take them for measured ones.
+
+use super::{BLOCK, has, site_with};
+use crate::support::Site;
+
+/// Checks one entry for each text, under Measured. Returns the texts that have an error.
+fn refused<'a>(texts: &[&'a str]) -> Vec<&'a str> {
+    let site = Site::new();
+    for (index, text) in texts.iter().enumerate() {
+        site.entry(&format!("e{index}"), &format!("Intro.\n\n## Measured\n\n{BLOCK}\n\n{text}"));
+    }
+    let found = site.axpy().recorded().run("check --json").json();
+    let has_error = |index: usize| {
+        let is_its =
+            |each: &&serde_json::Value| each["file"] == format!("content/e{index}.md") && each["level"] == "error";
+        let error = found["diagnostics"].as_array().unwrap().iter().find(is_its);
+        error.inspect(|error| has(error["message"].as_str().unwrap(), &["is typed, not measured"])).is_some()
+    };
+    (0..texts.len()).filter(|index| has_error(*index)).map(|index| texts[index]).collect()
+}
+
+#[test]
+fn a_figure_is_found_however_it_is_spelled_or_marked_up() {
+    #[rustfmt::skip]
+    let texts = [
+        "1 millisecond", "3 TB/sec", "3 terabytes per second", "900 gb/s", "400 Gbps", "60 TOPS", "2 petaflops",
+        "9.9e14 FLOPs/s", "600 cycles", "32 clock cycles", "700 W", "700 watts", "3 mJ", "1.7 GHz", "2 minutes",
+        "50 percent faster", "50% Faster", "<b>7</b> ms", "7&nbsp;ms", "<div>7&nbsp;<i>ms</i></div>", "7<!-- c --> ms",
+        "7\nms", "[7](https://example.org) ms", "$7\\,\\text{ms}$", "5 $\\mu$s", "$2\\times$ faster", "$700\\,\\mathrm{W}$",
+        "10<sup>3</sup> ms", "耗时7 ms", "a 4x gain", "It is 4x.", "3x the bandwidth", "a 1.5x kernel", "| a |\n|---|\n| 7 ms |",
+        "![a](https://example.org/a.png \"It takes 7 ms\")", "### In 7 ms", ":::note\n7 ms\n:::",
+        "Text[^a].\n\n## Later\n\n[^a]: 7 ms",
+    ];
+    assert_eq!(refused(&texts), texts);
+}
+
+#[test]
+fn a_count_a_shape_and_a_variable_are_no_figures() {
+    #[rustfmt::skip]
+    let texts = [
+        "a 4x unroll", "8x A100 GPUs", "PCIe 16x", "a PCIe 4.0 16x link", "$y = 2x$", "$2s + 3W$", "$2 \\times n$", "a 4×4 tile",
+        "2 second-level caches", "50 percent of them", "2 FLOPs", "5 ops", "FP16 is", "the top 3 tops", "4 GB", "7 | ms",
+        "`{typed 3.35 TB/s}`", "```\ntime: 7 ms\n```", "## Later\n\n7 ms",
+    ];
+    assert_eq!(refused(&texts), [""; 0]);
+}
+
+#[test]
+fn a_blocks_title_and_labels_are_checked_too() {
+    for key in ["title: Under 7 ms", "labels: { axpy: 7 ms }"] {
+        let site = site_with("", &format!("```measured\nkernel: axpy\n{key}\n```"));
+        site.axpy().recorded().run("check").status(1).says("`7 ms` is typed").says("content/a.md:8:");
+    }
+}
+
+#[test]
+fn a_marked_figure_says_that_it_is_typed_wherever_it_shows() {
+    let block = "```measured\nkernel: axpy\ntitle: At {typed 700 W}\n```";
+    let site = site_with(
+        "summary: Rated at `{typed 3.35 TB/s}` and `{= 2 * 3 ms}`.",
+        &format!("## Measured\n\n{block}\n\nIt has `{{typed <2x}}`."),
+    );
+    site.axpy().recorded().run("build --frozen").status(0);
+    let page = site.read("public/a.html");
+    has(
+        &page,
+        &[
+            "3.35 TB/s <small>typed</small>",
+            "6\u{a0}ms <small>typed</small>",
+            "&lt;2x <small>typed</small>",
+            "At 700 W (typed)",
+        ],
+    );
+    has(&site.read("public/llms.txt"), &["Rated at 3.35 TB/s (typed) and 6\u{a0}ms (typed)."]);
+    assert!(!page.contains("class=\"value\""));
+}
