@@ -79,6 +79,17 @@ impl<'a> Fleet<'a> {
         jobs: &[(usize, f64)],
         mut done: impl FnMut(usize, Result<Box<Record>>),
     ) {
+        let (mut sized, mut positions) = (Vec::new(), Vec::new());
+        for (position, &(run, cost)) in jobs.iter().enumerate() {
+            match plan.runs[run].on(gpu) {
+                Ok(on_gpu) => {
+                    sized.push(((run, cost), on_gpu));
+                    positions.push(position);
+                }
+                Err(error) => done(position, Err(error.note(plan.named_at(run).clone(), "for this run"))),
+            }
+        }
+        let (jobs, sized): (Vec<(usize, f64)>, Vec<_>) = sized.into_iter().unzip();
         if jobs.is_empty() {
             return;
         }
@@ -93,7 +104,7 @@ impl<'a> Fleet<'a> {
             let mut threads = Vec::new();
             for (bin, device) in devices.into_iter().enumerate() {
                 let own: Vec<usize> = (0..jobs.len()).filter(|&job| bins[job] == bin).collect();
-                let runs: Vec<&Run> = own.iter().map(|&job| &plan.runs[jobs[job].0]).collect();
+                let runs: Vec<&Run> = own.iter().map(|&job| sized[job].as_ref()).collect();
                 let (machine, sender) = (self.machine, sender.clone());
                 threads.push(
                     scope.spawn(move || {
@@ -105,7 +116,7 @@ impl<'a> Fleet<'a> {
             for (job, outcome) in outcomes {
                 unanswered.remove(&job);
                 progress.iter().for_each(|progress| progress.step(&plan.runs[jobs[job].0], &outcome));
-                done(job, outcome.into_record(plan, jobs[job].0));
+                done(positions[job], outcome.into_record(plan, jobs[job].0));
             }
             let ends: Vec<Result<()>> =
                 threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect();

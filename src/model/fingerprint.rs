@@ -1,12 +1,12 @@
 //! The two digests under which a record is stored: a run's id, and its fingerprint.
 //!
 //! Stored records and seals rest on the exact text that is hashed here, so no release may change it. A key that the
-//! first release lacked is written only where it is used. `tests/fixtures/every-kind-1` pins the results.
+//! first release lacked is written only where it is used. The fixtures `every-kind-*` pin the results.
 
 use std::sync::Arc;
 
 use super::spec::*;
-use super::{Params, slug};
+use super::{Param, Params, slug};
 use crate::base::diag::Source;
 use crate::base::types::{Lane, Type};
 
@@ -20,11 +20,31 @@ pub fn run_id(kernel: &str, params: &Params) -> String {
     format!("{:.40}-{:.12}", slug(kernel), digest.finalize().to_hex())
 }
 
+/// How a value enters the id where its parameter's default is a whole number: `2048.0` and `2^11` become 2048.
+pub fn as_whole_number(value: &Param) -> Param {
+    // The first release took no other text for a number.
+    let counts = match value {
+        Param::Text(text) => text.starts_with(|c: char| c.is_ascii_digit()) || text.trim().parse::<f64>().is_ok(),
+        _ => true,
+    };
+    match value.number() {
+        Some(number) if counts && number.fract() == 0.0 && number.abs() < 1e15 => Param::Integer(number as i64),
+        _ => value.clone(),
+    }
+}
+
 /// Covers all that decides a run's result. `files` is the digest of the files that it uses.
 pub fn of(spec: &Spec, files: &blake3::Hash) -> String {
     let mut digest = blake3::Hasher::new();
     digest.update(encode(spec).as_bytes()).update(files.as_bytes());
     format!("{:.32}", digest.finalize().to_hex())
+}
+
+/// The fingerprint of a run that uses `sm_count`. `nominal` is that for one count, and the rest decides the others:
+/// the parameters, and the place and text of each value that can depend on the count.
+pub fn with_sm_count(nominal: &str, params: &Params, values: &[(String, String)]) -> String {
+    let params: Vec<(&String, String)> = params.iter().map(|(name, value)| (name, value.to_string())).collect();
+    format!("{:.32}", blake3::hash(tagged("sm_count", plain(&(nominal, params, values))).as_bytes()).to_hex())
 }
 
 /// The digest of a run's files.

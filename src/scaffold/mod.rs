@@ -68,17 +68,42 @@ pub fn entry(project: &Project, typed: &str) -> Result<String> {
     create_all(&project.root, &[(format!("content/{name}.md"), text)]).map(|()| name)
 }
 
-/// Starts a kernel that runs as it is, and gives its name.
-pub fn kernel(project: &Project, typed: &str) -> Result<String> {
-    let (name, _) = name(typed, "kernels/", &["yaml", "yml", "cu"])?;
-    let (schema_line, config) = KERNEL_CONFIG.1.split_once('\n').unwrap_or_default();
+/// What a new experiment measures.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum CodeKind {
+    /// A kernel that NVRTC compiles
+    #[default]
+    Kernel,
+    /// A kernel in an ordinary CUDA file, which nvcc compiles
+    Nvcc,
+    /// A C++ function that launches kernels or calls libraries
+    Cpp,
+    /// A Python function that uses PyTorch
+    Python,
+    /// A whole program, with its own checks and timer
+    Command,
+}
+
+/// Starts an experiment that runs as it is. Gives its name, and the paths of its files.
+pub fn kernel(project: &Project, typed: &str, kind: CodeKind) -> Result<(String, [String; 2])> {
+    let (name, _) = name(typed, "kernels/", &["yaml", "yml", "cu", "py"])?;
+    let (schema_line, plain_config) = KERNEL_CONFIG.1.split_once('\n').unwrap_or_default();
+    let plain_config = plain_config.replace("vector-add", "NAME");
+    let (config, source, extension) = match kind {
+        CodeKind::Kernel => (plain_config.as_str(), KERNEL_SOURCE.1, "cu"),
+        CodeKind::Nvcc => (include_str!("templates/nvcc.yaml"), include_str!("templates/nvcc.cu"), "cu"),
+        CodeKind::Cpp => (include_str!("templates/cpp.yaml"), include_str!("templates/cpp.cu"), "cu"),
+        CodeKind::Python => (include_str!("templates/python.yaml"), include_str!("templates/python.py"), "py"),
+        CodeKind::Command => (include_str!("templates/command.yaml"), include_str!("templates/command.cu"), "cu"),
+    };
     let schema_line = match project.root.join(Schema::Kernel.path()).is_file() {
         true => schema_line.replace("../", &"../".repeat(name.split('/').count())) + "\n",
         false => String::new(),
     };
-    let config = schema_line + &config.replace("vector-add", name.rsplit('/').next().unwrap_or_default());
-    let files = [(format!("kernels/{name}.yaml"), config), (format!("kernels/{name}.cu"), KERNEL_SOURCE.1.to_owned())];
-    create_all(&project.root, &files).map(|()| name)
+    let config = schema_line + &config.replace("NAME", name.rsplit('/').next().unwrap_or_default());
+    let files = [(format!("kernels/{name}.yaml"), config), (format!("kernels/{name}.{extension}"), source.to_owned())];
+    create_all(&project.root, &files)?;
+    Ok((name, files.map(|(path, _)| path)))
 }
 
 /// A typed name as a path that needs no quoting, and the words of its last part.

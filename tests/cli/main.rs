@@ -14,6 +14,7 @@ mod markdown;
 mod measure;
 mod output;
 mod pages;
+mod parameters;
 mod properties;
 mod readings;
 mod record_formats;

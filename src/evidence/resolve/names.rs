@@ -11,7 +11,6 @@ use crate::base::units::Quantity;
 use crate::evidence::records::Model;
 use crate::model::{Metric, Param};
 use crate::source::content::{Entry, Reported};
-use crate::source::kernels::number_of;
 use crate::source::project::Tolerance;
 
 pub struct Scope<'s, 'a> {
@@ -98,7 +97,11 @@ impl<'s, 'a> Scope<'s, 'a> {
                 }
             }
         }
-        Self { inputs, panels, subjects, incomplete: entry.body.incomplete }
+        // A block without `runs` names its run after its kernel, so a mistyped kernel takes the name with it.
+        let lacks_its_name = |panel: &Panel| {
+            panel.rows.is_empty() && panel.block.runs.iter().any(|run| run.name.range == run.kernel.range)
+        };
+        Self { inputs, panels, subjects, incomplete: entry.body.incomplete || panels.iter().any(lacks_its_name) }
     }
 
     /// Looks a path up on a model, or else on the GPU that its block quotes.
@@ -198,7 +201,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             (Some(metric), None) => metric,
             (Some(metric), Some(_)) if metric.is_from_first_release() || own.contains(&metric) => metric,
             (_, Some(param)) => {
-                return Ok(number_of(param).map_or_else(|| Found::Text(param.to_string()), Found::Literal));
+                return Ok(param.number().map_or_else(|| Found::Text(param.to_string()), Found::Literal));
             }
             (None, None) => {
                 let known = own.iter().map(Metric::to_string).chain(Metric::names().map(str::to_owned));
@@ -228,7 +231,7 @@ fn row<'s, 'a>(panel: &'s Panel<'a>, named: usize, keys: &[Expr], path: &Expr) -
     let Some(first) = rows().next() else { return Ok(None) };
     let numbers: Vec<Option<f64>> = keys.iter().map(|key| key.evaluate(&[]).ok()).collect();
     let names_it =
-        |((key, number), (_, param)): ((&Expr, &Option<f64>), &(&str, &Param))| match (&key.kind, number_of(param)) {
+        |((key, number), (_, param)): ((&Expr, &Option<f64>), &(&str, &Param))| match (&key.kind, param.number()) {
             (Kind::Text(text), _) => *text == param.to_string(),
             (_, Some(own)) if number.is_some() => *number == Some(own),
             _ => key.name() == Some(&param.to_string()),

@@ -36,6 +36,8 @@ struct Run<'a> {
     /// What reruns it.
     command: String,
     setup: Setup<'a>,
+    /// The count for which `setup` is worked out, if the configuration uses it.
+    sm_count: Option<u32>,
     /// The path and the size of each file that it uses and that is not text.
     data_files: Vec<(&'a str, String)>,
 }
@@ -71,6 +73,8 @@ fn render(site: &Site, shown: &Shown, path: &str, listings: &Listings) -> Result
         title: place.panel.block.title.as_deref(),
         label: runs::full_label(place.row),
     });
+    let gpu = shown.records.first().map(|record| &record.gpu).filter(|_| run.sized_by_gpu.is_some());
+    let sized = gpu.map(|gpu| run.on(gpu)).transpose()?;
     let variables = Run {
         id: &run.id,
         kernel: &run.kernel,
@@ -79,7 +83,8 @@ fn render(site: &Site, shown: &Shown, path: &str, listings: &Listings) -> Result
         uses: uses.collect(),
         more_uses: shown.entries - shown.uses.len(),
         command: format!("glossgen verify {}", shell_word(&site.publication.pages[first].entry.id)),
-        setup: Setup::of(&run.spec),
+        setup: Setup::of(&sized.as_deref().unwrap_or(run).spec),
+        sm_count: gpu.map(|gpu| gpu.sm_count),
         data_files: run.binary_files.iter().map(|file| (file.path.as_str(), setup::size(file.bytes.len()))).collect(),
     };
     let mut records = Vec::new();

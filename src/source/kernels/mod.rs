@@ -12,9 +12,11 @@ mod listed;
 mod numbers;
 mod program;
 mod readings;
+mod sm_count;
 mod sources;
 mod spec;
 mod substitute;
+mod template;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,18 +25,18 @@ use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::paths::{extension, fold_path, folder_of};
-use crate::base::yaml::{self, Kind, Node};
-use crate::model::spec::Run;
+use crate::model::spec::{Run, SizedByGpu};
 use crate::model::{Param, Params, fingerprint};
 use crate::source::project::Project;
 use numbers::Numbers;
+use sm_count::DependentRun;
+use template::{Filled, Template};
 
 pub use config::Config;
-pub use numbers::number_of;
 
 const YAML: &[&str] = &["yaml", "yml"];
 
-/// The site's kernel configurations by name. One that cannot be read keeps its fault until something names it.
+/// The site's kernel configurations by name. One that cannot be read keeps its error until something names it.
 pub struct Kernels(BTreeMap<String, Result<Arc<Kernel>>>);
 
 impl Kernels {
@@ -74,25 +76,24 @@ impl Kernels {
 pub struct Kernel {
     pub name: String,
     pub defaults: Params,
-    source: Arc<Source>,
-    tree: Node,
+    template: Arc<Template>,
     sources: sources::Cache,
 }
 
 impl Kernel {
     fn load(project: &Project, path: &str, name: String) -> Result<Self> {
-        let source = Source::read(&project.root, path)?;
-        let tree = yaml::parse(&source, 0..source.text.len())?;
-        let defaults = child(&tree, "params").map(|params| params.to(&source)).transpose()?.unwrap_or_default();
-        Ok(Self { name, defaults, source, tree, sources: sources::Cache::default() })
+        let template = Arc::new(Template::parse(Source::read(&project.root, path)?)?);
+        Ok(Self { name, defaults: template.defaults()?, template, sources: sources::Cache::default() })
     }
 
     /// Gives a parameter a value, if the kernel has it. Where the default is a whole number, `2048.0` and `2^11` are 2048.
     pub fn set(&self, params: &mut Params, name: &str, value: &Param) -> Option<()> {
         let name = self.declared(name)?;
-        let whole = numbers::number_of(value).filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
-        let whole = whole.filter(|_| matches!(self.defaults[name], Param::Integer(_)));
-        params.insert(name.clone(), whole.map_or_else(|| value.clone(), |whole| Param::Integer(whole as i64))).map(drop)
+        let value = match self.defaults[name] {
+            Param::Integer(_) => fingerprint::as_whole_number(value),
+            _ => value.clone(),
+        };
+        params.insert(name.clone(), value).map(drop)
     }
 
     /// Its own spelling of a parameter.
@@ -103,52 +104,35 @@ impl Kernel {
 
     /// Works out the run for a value of every parameter.
     pub fn run(&self, project: &Project, params: Params) -> Result<Run> {
-        let tree = substitute::substitute(&self.tree, &params, &self.source)?;
-        let config: Config = tree.to(&self.source)?;
-        let numbers = Numbers { source: &self.source, params: &params };
-        let spec = spec::read(&config, &tree, &numbers)?;
+        let Filled { config, spec, values, uses_sm_count } = self.template.fill_for_any_gpu(&params)?;
+        let numbers = Numbers { source: &self.template.source, params: &values };
         let sources = self.sources.get(project, &config, &numbers)?;
+        let mut fingerprint = fingerprint::of(&spec, &sources.digest);
+        let mut sized_by_gpu: Option<Arc<dyn SizedByGpu>> = None;
+        if uses_sm_count {
+            let mentions = sm_count::mentions(&self.template.tree, &params);
+            fingerprint = fingerprint::with_sm_count(&fingerprint, &params, &mentions);
+            sized_by_gpu =
+                Some(Arc::new(DependentRun { template: Arc::clone(&self.template), params: params.clone() }));
+        }
         Ok(Run {
             kernel: self.name.clone(),
             id: fingerprint::run_id(&self.name, &params),
-            fingerprint: fingerprint::of(&spec, &sources.digest),
+            fingerprint,
+            spec,
+            sized_by_gpu,
             files: sources.files.clone(),
             binary_files: sources.binary_files.clone(),
-            folder: folder_of(&self.source.path).to_owned(),
+            folder: folder_of(&self.template.source.path).to_owned(),
             include_folders: sources.include_folders.clone(),
             compute: config.compute.as_ref().map_or(Ok((None, None)), |text| numbers.compute(text))?,
             timeout_seconds: spec::timeout_seconds(&config, &numbers)?,
-            spec,
             params,
         })
     }
 
-    /// The place of a key such as `["check", "out"]`, or of as much of it as the file has. A list's items go by their
-    /// `name`.
+    /// The place of a key such as `["check", "out"]` in its configuration.
     pub fn locate(&self, key: &[String]) -> Span {
-        let (mut node, mut range) = (&self.tree, self.tree.range.clone());
-        for name in key {
-            let Some((own, inner)) = entry(node, name) else { break };
-            (node, range) = (inner, own.range.clone());
-        }
-        self.source.span(range)
+        self.template.locate(key)
     }
-}
-
-fn entry<'a>(node: &'a Node, name: &str) -> Option<(&'a Node, &'a Node)> {
-    match &node.kind {
-        Kind::Map(pairs) => {
-            pairs.iter().find(|(key, _)| key.text().eq_ignore_ascii_case(name)).map(|(key, value)| (key, value))
-        }
-        Kind::List(items) => {
-            let is_named = |item: &&Node| child(item, "name").is_some_and(|own| own.text() == name);
-            let among_fields = || items.iter().find_map(|item| entry(child(item, "fields")?, name));
-            items.iter().find(is_named).map(|item| (item, item)).or_else(among_fields)
-        }
-        _ => None,
-    }
-}
-
-fn child<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
-    entry(node, name).map(|(_, value)| value)
 }

@@ -10,7 +10,7 @@ use crate::base::paths::{folder_of, join};
 use crate::base::types::Type;
 use crate::base::units::Dimension;
 use crate::base::yaml::Spanned;
-use crate::model::{Compute, Param, Params};
+use crate::model::{Compute, Params};
 
 /// Up to here a double holds every whole number.
 pub const MAX_EXACT: f64 = (1u64 << 53) as f64;
@@ -18,16 +18,6 @@ pub const MAX_EXACT: f64 = (1u64 << 53) as f64;
 /// The numbers that a configuration can give to an integer type.
 pub fn whole_range(ty: Type) -> Option<RangeInclusive<f64>> {
     ty.lane.integer_range().map(|(least, most)| least.max(-MAX_EXACT)..=most.min(MAX_EXACT))
-}
-
-/// A parameter's value, if it is a number or arithmetic on numbers, such as `2^24`.
-pub fn number_of(param: &Param) -> Option<f64> {
-    match param {
-        Param::Text(text) if text.starts_with(|c: char| c.is_ascii_digit()) => {
-            expr::parse(text).ok()?.evaluate(&[]).ok()
-        }
-        _ => param.number(),
-    }
 }
 
 pub struct Numbers<'a> {
@@ -57,11 +47,11 @@ impl Numbers<'_> {
         then: impl FnOnce(Expr, &[(&str, Binding)]) -> Result<T, expr::Error>,
     ) -> Result<T> {
         let params =
-            self.params.iter().filter_map(|(name, value)| Some((name.as_str(), Binding::Number(number_of(value)?))));
+            self.params.iter().filter_map(|(name, value)| Some((name.as_str(), Binding::Number(value.number()?))));
         let scope: Vec<_> = free.iter().map(|name| (*name, Binding::Free)).chain(params).collect();
         let result = expr::parse(text).and_then(|expr| then(expr, &scope)).map_err(|error| {
             match text.get(error.range.clone()).and_then(|name| self.params.get_key_value(name)) {
-                Some((name, value)) if number_of(value).is_none() => {
+                Some((name, value)) if value.number().is_none() => {
                     expr::Error::new(format!("the parameter `{name}` is `{value}`, which is no number"), &error.range)
                         .hint("give it one such as 1024 or 2^20")
                 }

@@ -9,6 +9,7 @@ use crate::base::diag::Result;
 use crate::base::expr;
 use crate::base::types::Lane;
 use crate::base::yaml::{Spanned, TextOr};
+use crate::model::Param;
 use crate::model::spec::{Arg, Compilation, Compiler, Cublas, CublasCompute, HostFunction, Program, Role};
 
 /// How the compiler options start that read other files.
@@ -56,6 +57,14 @@ fn compilation(config: &Config, kind: Kind, numbers: &Numbers) -> Result<Compila
     }
     let mut compilation = Compilation { compiler: config.own_compiler(), ..Compilation::default() };
     for (name, value) in &config.defines.0 {
+        if value.contains('^') && Param::Text(value.clone()).number().is_some() {
+            let hint = "make it a parameter, which glossgen works out, or write a shift such as `(1 << 20)`";
+            return Err(numbers.error(
+                &name.range,
+                format!("C++ would read the `^` in `{value}` as exclusive or"),
+                hint,
+            ));
+        }
         compilation.defines.insert(name.value.clone(), value.clone());
     }
     for option in config.options.iter().filter(|option| !option.is_empty()) {

@@ -7,9 +7,12 @@ use crate::base::diag::{Diagnostic, Result, Source};
 use crate::base::yaml::{Kind, Node, fold_key};
 use crate::model::{Param, Params};
 
+/// The most that parameters may add to a configuration, in bytes.
+const MAX_ADDED: usize = 1 << 20;
+
 /// The configuration with its parameters in place, and without the `params` key.
 pub fn substitute(tree: &Node, params: &Params, source: &Arc<Source>) -> Result<Node> {
-    let filler = Filler { params, source };
+    let mut filler = Filler { params, source, added: 0 };
     let Kind::Map(pairs) = &tree.kind else { return Ok(tree.clone()) };
     let kind = filler.pairs(pairs.iter().filter(|(key, _)| fold_key(key.text()) != "params"))?;
     Ok(Node { kind, range: tree.range.clone() })
@@ -18,14 +21,15 @@ pub fn substitute(tree: &Node, params: &Params, source: &Arc<Source>) -> Result<
 struct Filler<'a> {
     params: &'a Params,
     source: &'a Arc<Source>,
+    added: usize,
 }
 
 impl Filler<'_> {
-    fn pairs<'n>(&self, pairs: impl Iterator<Item = &'n (Node, Node)>) -> Result<Kind> {
+    fn pairs<'n>(&mut self, pairs: impl Iterator<Item = &'n (Node, Node)>) -> Result<Kind> {
         pairs.map(|(key, value)| Ok((self.node(key)?, self.node(value)?))).collect::<Result<_>>().map(Kind::Map)
     }
 
-    fn node(&self, node: &Node) -> Result<Node> {
+    fn node(&mut self, node: &Node) -> Result<Node> {
         let kind = match &node.kind {
             Kind::List(items) => Kind::List(items.iter().map(|item| self.node(item)).collect::<Result<_>>()?),
             Kind::Map(pairs) => self.pairs(pairs.iter())?,
@@ -35,7 +39,7 @@ impl Filler<'_> {
         Ok(Node { kind, range: node.range.clone() })
     }
 
-    fn scalar(&self, node: &Node) -> Result<Kind> {
+    fn scalar(&mut self, node: &Node) -> Result<Kind> {
         let whole = node.text();
         let (mut text, mut rest) = (String::new(), whole);
         while let Some((before, after)) = rest.split_once('$') {
@@ -49,7 +53,13 @@ impl Filler<'_> {
             let bare = || after.split_at(after.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(after.len()));
             let (name, after) = after.strip_prefix('{').and_then(|braced| braced.split_once('}')).unwrap_or_else(bare);
             let span = || self.source.span(node.range.clone()).within(whole, start..whole.len() - after.len());
-            match self.params.get(name) {
+            let param = self.params.get(name);
+            self.added += param.map_or(0, |param| param.to_string().len());
+            if self.added > MAX_ADDED {
+                let error = Diagnostic::error("parameters add more than the limit of 1 MiB to this configuration");
+                return Err(error.at(span()).hint("put long text in a source file"));
+            }
+            match param {
                 None => {
                     let error = Diagnostic::error(format!("unknown parameter `{name}`")).at(span());
                     return Err(error.hint("declare it under `params`").suggest(name, self.params.keys()));
