@@ -85,7 +85,7 @@ fn sm_count_is_that_of_the_gpu_which_runs_it() {
     let pages = site.tree("public");
     let (_, evidence) = pages.iter().find(|(path, _)| path.ends_with(&format!("{}.html", run.id))).unwrap();
     let evidence = String::from_utf8_lossy(evidence);
-    assert!(evidence.contains("300") && !evidence.contains("396") && evidence.contains("100 SMs"), "{evidence}");
+    assert!(evidence.contains("300") && !evidence.contains("396") && evidence.contains("</code> = 100"), "{evidence}");
 
     site.edit("kernels/k.yaml", "3 * sm_count", "sm_count / 3");
     Scripted::new().measure(&site).status(1).says("kernels/k.yaml:4").says("on a GPU with 100 SMs");
@@ -161,7 +161,7 @@ fn the_references_in_the_manual_fit() {
 #[test]
 fn one_typo_in_a_kernels_name_gives_one_error() {
     let site = Site::new();
-    site.axpy().entry("a", "```measured\nkernel: axpi\nclaims: [axpy.time > 0 s]\n```\n\n`{= axpy.time}`");
+    site.axpy().entry("a", "```measured\nkernel: axpi\nclaims: [axpy.time + 1 ms > 2 ms]\n```\n\n`{= axpy.time}`");
     site.run("check").status(1).says("did you mean `axpy`?").says("1 error,");
 }
 

@@ -9,6 +9,8 @@ pub struct Figure {
     pub quantity: Quantity,
     low: f64,
     high: f64,
+    /// What it names is unknown, for a reason that is already reported. So it fits any unit.
+    any_unit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -25,7 +27,11 @@ pub enum Verdict {
 impl Figure {
     pub fn new(quantity: Quantity, noise: f64) -> Self {
         let spread = (quantity.value * noise).abs();
-        Self { quantity, low: quantity.value - spread, high: quantity.value + spread }
+        Self { quantity, low: quantity.value - spread, high: quantity.value + spread, any_unit: false }
+    }
+
+    pub fn of_any_unit() -> Self {
+        Self { any_unit: true, ..Self::new(Quantity::plain(f64::NAN), 0.0) }
     }
 
     pub fn is_unknown(self) -> bool {
@@ -42,8 +48,8 @@ impl Figure {
     }
 
     /// Zero needs no unit.
-    fn is_bare_zero(self) -> bool {
-        self.quantity == Quantity::plain(0.0)
+    fn fits_any_unit(self) -> bool {
+        self.any_unit || self.quantity == Quantity::plain(0.0)
     }
 
     /// As a message shows it.
@@ -67,6 +73,9 @@ pub fn evaluate(expr: &Expr, lookup: &mut impl FnMut(&Expr) -> Result<Figure, Er
         Kind::Path { .. } => return lookup(expr),
         _ => expr.children().iter().map(|child| evaluate(child, lookup)).collect::<Result<Vec<_>, _>>()?,
     };
+    if operands.iter().any(|operand| operand.any_unit) {
+        return Ok(Figure::of_any_unit());
+    }
     let dimension = |index: usize| operands[index].quantity.dimension;
     let (dimension, divides) = match expr.kind {
         Kind::Binary(operator, _) if operator.compares() => {
@@ -118,7 +127,7 @@ pub fn evaluate(expr: &Expr, lookup: &mut impl FnMut(&Expr) -> Result<Figure, Er
         true => (f64::NEG_INFINITY, f64::INFINITY),
         false => reached.fold((value, value), |(low, high), corner| (low.min(corner), high.max(corner))),
     };
-    Ok(Figure { quantity: Quantity::new(value, dimension), low, high })
+    Ok(Figure { quantity: Quantity::new(value, dimension), low, high, any_unit: false })
 }
 
 /// Arithmetic on short decimals gives what it gives on paper: `3 * 10%` is 0.3, and not 0.30000000000000004.
@@ -141,8 +150,8 @@ fn corners(a: Figure, b: Figure, apply: impl Fn(f64, f64) -> f64) -> [f64; 4] {
 
 fn common_dimension(a: Figure, b: Figure, expr: &Expr) -> Result<Dimension, Error> {
     match (a.quantity.dimension, b.quantity.dimension) {
-        (_, right) if a.is_bare_zero() => Ok(right),
-        (left, right) if left == right || b.is_bare_zero() => Ok(left),
+        (_, right) if a.fits_any_unit() => Ok(right),
+        (left, right) if left == right || b.fits_any_unit() => Ok(left),
         (left, right) => {
             let error =
                 Error::new(format!("the units differ: the left is {left}, and the right is {right}"), &expr.range);

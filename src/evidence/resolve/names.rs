@@ -76,7 +76,7 @@ impl Found<'_> {
             Self::Reported(quantity, _) => Figure::new(*quantity, 0.0),
             Self::Literal(value) => Figure::new(Quantity::plain(*value), 0.0),
             Self::Text(_) => return Err(Error::new("expected a number, found text", &path.range)),
-            Self::Unknown => Figure::new(Quantity::plain(f64::NAN), 0.0),
+            Self::Unknown => Figure::of_any_unit(),
         })
     }
 }

@@ -110,7 +110,7 @@ impl Kernel {
         let mut fingerprint = fingerprint::of(&spec, &sources.digest);
         let mut sized_by_gpu: Option<Arc<dyn SizedByGpu>> = None;
         if uses_sm_count {
-            let mentions = sm_count::mentions(&self.template.tree, &params);
+            let mentions = sm_count::mentions(&self.template.tree, &params, &spec);
             fingerprint = fingerprint::with_sm_count(&fingerprint, &params, &mentions);
             sized_by_gpu =
                 Some(Arc::new(DependentRun { template: Arc::clone(&self.template), params: params.clone() }));

@@ -13,14 +13,15 @@ pub const NAME: &str = "sm_count";
 /// Its value until a GPU is known. Fingerprints cover the spec that this gives, so no release may change it.
 pub const NOMINAL: u32 = 132;
 
-/// Each value in a configuration that mentions it or a parameter: the keys that lead there, and its text without spaces.
-pub fn mentions(tree: &Node, params: &Params) -> Vec<(String, String)> {
+/// Each value in a configuration that mentions it, a parameter or an argument, since any of those may depend on it.
+/// Gives the keys that lead to the value, and its text without spaces.
+pub fn mentions(tree: &Node, params: &Params, spec: &Spec) -> Vec<(String, String)> {
     let mut values = Vec::new();
     collect_values(tree, "", &mut values);
     values.retain(|(path, text)| {
         let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         let is_outside_spec = ["/params/", "/timeout/", "/compute/"].iter().any(|key| path.starts_with(key));
-        !is_outside_spec && words.any(|word| word == NAME || params.contains_key(word))
+        !is_outside_spec && words.any(|word| word == NAME || params.contains_key(word) || spec.arg(word).is_some())
     });
     values.sort();
     values
