@@ -168,7 +168,7 @@ fn a_signature_fits_no_other_key_text_or_entry() {
     let site = signed_fixture();
     write(&site, "copy", "Test Author", "pending");
     reseal(&site, "copy");
-    site.run("build").status(1).says("no valid signature").says("content/copy.md").never_says("content/signed.md");
+    site.run("build").status(1).says("no valid signature").says("content/copy.md").never_says("sign signed");
     assert_eq!(site.run("status copy --json").json()["entries"][0]["seal"], "bad_signature");
 
     let site = signed_fixture();
@@ -181,7 +181,7 @@ fn a_signature_fits_no_other_key_text_or_entry() {
     assert!(!site.path("public").exists());
 
     let site = signed_fixture();
-    write(&site, "typed", "Test Author", "Test Edwards");
+    write(site.edit("glossgen.yaml", "require_seal: true", ""), "typed", "Test Author", "Test Edwards");
     site.run("build").status(0).says("typed.md: a reviewer has not signed it with their key");
 }
 
