@@ -7,6 +7,8 @@ use crate::source::project::Tolerance;
 
 /// Figures that differ by less than this share are the same, since CPUs round a reference's last bits differently.
 const ROUNDING: f64 = 1e-6;
+/// Noise excuses a move of at most this share, so that a reading which halves always fails.
+const MOST_NOISE: f64 = 0.4;
 
 #[derive(Clone, Debug)]
 pub struct Difference {
@@ -54,7 +56,10 @@ impl Comparison<'_> {
             let kind = match metric.drift() {
                 _ if is.is_nan() => Some(Kind::Vanished),
                 Drift::Time => self.judge_time(was, is),
-                Drift::Share(least) => moved(was, is, self.share().max(least) * was.abs()),
+                Drift::Share(least) => {
+                    let noise = (before.noise(&metric) + after.noise(&metric)).min(MOST_NOISE);
+                    moved(was, is, self.share().max(least).max(noise) * was.abs())
+                }
                 Drift::Rate(time) => self.judge_rate(time, was, is),
                 Drift::Exact => (was != is).then_some(Kind::Changed),
                 Drift::Output => self.judge_output(&metric, was, is),

@@ -133,7 +133,9 @@ impl Metric {
 
     /// Reads a name where the site has these readings of its own, which win over built-ins: `latency`, `power.spread`.
     pub fn among<'a>(name: &str, own: impl Iterator<Item = &'a Self> + Clone) -> Option<Self> {
-        if let Some(found) = own.clone().find(|metric| matches!(metric, Self::Own(own) if own.0 == name)) {
+        let in_any_case =
+            own.clone().filter(|metric| matches!(metric, Self::Own(own) if own.0.eq_ignore_ascii_case(name)));
+        if let Some(found) = in_any_case.min_by_key(|metric| metric.to_string() != name) {
             return Some(found.clone());
         }
         let interval = |name: &str| Self::named(name).filter(|found| matches!(found, Self::Noise | Self::Spread));

@@ -50,8 +50,14 @@ pub struct History {
     /// The format and the checksum of its file.
     pub format: u32,
     pub checksum: String,
-    /// From the earliest to the latest.
+    /// Sorted by their files.
     pub reruns: Vec<Rerun>,
+}
+
+impl History {
+    pub fn rerun_in(&self, file: usize) -> Option<&Rerun> {
+        self.reruns.binary_search_by_key(&file, |rerun| rerun.file).ok().map(|at| &self.reruns[at])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use glossgen::evidence::resolve::Verdict;
 
-use glossgen::model::{Metric, Record};
+use glossgen::model::{Metric, Reading, Record};
 
 use crate::scripted::{Scripted, dozen, pair};
 use crate::support::{AXPY_YAML, Site, compiled_by, scale};
@@ -151,6 +151,12 @@ fn any_reading_that_halves_fails_and_is_named() {
     for (name, factor) in [("latency", 1.04), ("l2_hit_rate", 0.96), ("power", 0.85), ("sustained_time", 1.08)] {
         Scripted::new().changing(|record, _| scale_named(record, name, factor)).verify(&site).status(0);
     }
+    let noisy = |value: f64| {
+        Scripted::new()
+            .changing(move |record, _| record.readings.insert("latency", Reading::new(value, "cycles").with_noise(2.0)))
+    };
+    noisy(300.0).verify(&site).status(0);
+    noisy(200.0).verify(&site).status(1);
 }
 
 #[test]

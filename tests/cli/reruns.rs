@@ -73,6 +73,8 @@ fn reruns_belong_to_one_record_and_may_not_be_edited() {
     machine("one", [1.0; 2]).verify_and_record(site.recorded()).status(0);
     let path = format!("measurements/reruns/{}", site.tree("measurements/reruns").keys().next().unwrap());
     site.run("measure --prune").never_says("removed");
+    assert!(page(site.file("measurements/reruns/copy.json", site.read(&path))).contains("reproduced 1 time on"));
+    std::fs::remove_file(site.path("measurements/reruns/copy.json")).unwrap();
     assert!(page(site.edit(&path, "\n", "\r\n")).contains("reproduced 1 time on 1 machine,"));
     site.edit(&path, "\"one\"", "\"two\"").run("build").status(1).says("is not as `glossgen verify --record` wrote it");
     site.edit(&path, "\"two\"", "\"one\"").recorded_on("Test GPU", |record| scale_named(record, "time", 1.001));

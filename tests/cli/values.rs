@@ -44,7 +44,7 @@ fn values_print_with_fitting_units_and_digits() {
         ("swept[2000, double].time", "50 ns", Basis::Measured),
         ("t4.time", "7.908 ms", Basis::Reported),
         ("t4.flops | digits(2)", "2.2 TFLOP/s", Basis::Reported),
-        ("t4.time / small.time", "659", Basis::Reported),
+        ("t4.time / small.time", "660", Basis::Reported),
         ("small.n", "1,000,000", Basis::Literal),
         ("3 ms", "3 ms", Basis::Literal),
         ("gpu", "Test GPU", Basis::Literal),

@@ -86,7 +86,12 @@ impl Unit {
 
     /// Reads any unit, and gives its size in base units too. One that glossgen does not know is its own base unit.
     pub fn typed(text: &str) -> (Self, f64) {
-        let text = text.trim();
+        let text = match text.trim() {
+            "" => return (Self::PLAIN, 1.0),
+            "%" => return (Self::SHARE, 0.01),
+            "share" => return (Self::SHARE, 1.0),
+            text => text,
+        };
         let known = |name: &str| unit_at(name).filter(|(_, length)| *length == name.len()).map(|(unit, _)| unit);
         if let Some(unit) = known(text) {
             return (Self::of(unit.dimension), unit.value);
@@ -95,22 +100,26 @@ impl Unit {
             return (Self::of(Dimension::NONE.times(per.dimension, -1)), per.value.recip());
         }
         let is_open_word = |word: &&str| word.chars().all(char::is_alphabetic) && known(word).is_none();
-        match (text, text.strip_suffix("/s").filter(is_open_word)) {
-            ("", _) => (Self::PLAIN, 1.0),
-            ("%", _) => (Self::SHARE, 0.01),
-            ("share", _) => (Self::SHARE, 1.0),
-            (_, Some(counted)) => (Self::of(Dimension::open(counted).times(Dimension::TIME, -1)), 1.0),
-            (_, None) => (Self::of(Dimension::open(text)), 1.0),
+        match text.strip_suffix("/s").filter(is_open_word) {
+            Some(counted) => (Self::of(Dimension::open(counted).times(Dimension::TIME, -1)), 1.0),
+            None => (Self::of(Dimension::open(text)), 1.0),
         }
     }
 
     /// A value down to the place of its interval's first digit, given the interval's relative half-width: 10.495 ms
-    /// ±1.3% is `10.5 ms`. Three digits are the most, since GPUs of one model differ by more than the fourth.
+    /// ±1.3% is `10.5 ms`. It gets one more digit if rounding would move it by over a quarter of that half-width.
+    /// Three digits are the most, since GPUs of one model differ by more than the fourth.
     pub fn print_within(self, value: f64, spread: f64) -> String {
         let quantity = Quantity::new(value, self.dimension);
         let shown = value.abs() / if self.is_share { 0.01 } else { quantity.fitting_unit().1 };
         let place = |number: f64| (number.log10() + 1e-9).floor();
-        let digits = if spread > 0.0 && shown > 0.0 { place(shown) - place(shown * spread) + 1.0 } else { 3.0 };
+        let mut digits = 3.0;
+        if spread > 0.0 && shown > 0.0 {
+            let last_place = place(shown * spread).min(place(shown));
+            let step = 10f64.powf(last_place);
+            let is_too_coarse = ((shown / step).round() * step - shown).abs() > shown * spread / 4.0;
+            digits = place(shown) - last_place + if is_too_coarse { 2.0 } else { 1.0 };
+        }
         quantity.print(Style { digits: digits.clamp(1.0, 3.0) as usize, exact: false, percent: self.is_share })
     }
 
@@ -259,5 +268,27 @@ fn push_digits(text: &mut String, digits: &str, whole: usize) {
             text.push(',');
         }
         text.push(digit);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_follow_the_spread() {
+        let cases = [
+            (10.495e-3, 0.013, "10.5 ms"),
+            (634.1e-6, 0.019, "634 µs"),
+            (631e-6, 0.019, "630 µs"),
+            (2.003, 0.1, "2.0 s"),
+            (8.6e-6, 0.25, "9 µs"),
+            (1.23456, 1e-6, "1.23 s"),
+            (-0.31, 5.0, "−300 ms"),
+            (0.31, f64::INFINITY, "300 ms"),
+        ];
+        for (seconds, spread, text) in cases {
+            assert_eq!(Unit::of(Dimension::TIME).print_within(seconds, spread).replace('\u{a0}', " "), text);
+        }
     }
 }

@@ -115,8 +115,13 @@ impl Records {
     fn load_reruns(&mut self, paths: Vec<String>, diagnostics: &mut Vec<Diagnostic>) {
         let files: Vec<_> = paths.into_par_iter().map(|path| (reruns::read(&self.root, &path), path)).collect();
         let mut by_record: HashMap<String, Vec<Rerun>> = HashMap::new();
+        let mut checksums = HashSet::new();
         for (read, path) in files {
-            let Some(reruns) = read.report(diagnostics) else { continue };
+            let Some((reruns, checksum)) = read.report(diagnostics) else { continue };
+            // A copy of a file is no further rerun.
+            if !checksums.insert(checksum) {
+                continue;
+            }
             for rerun in reruns {
                 by_record
                     .entry(rerun.record.clone())
@@ -128,7 +133,6 @@ impl Records {
         for slot in self.models.iter_mut().flat_map(|model| &mut model.slots) {
             if let Slot::Fresh(record) | Slot::Stale(record) = slot {
                 record.history.reruns = by_record.remove(&record.history.checksum).unwrap_or_default();
-                record.history.reruns.sort_by_key(|rerun| rerun.date);
             }
         }
     }

@@ -61,7 +61,7 @@ fn reading(evidence: Evidence, metric: &Metric, origin: Origin) -> Option<(f64, 
     let readings = match origin {
         Origin::Page => return Some((evidence.get(metric)?, evidence.spread(metric))),
         Origin::Record => &evidence.record.readings,
-        Origin::Rerun(file) => &evidence.record.history.reruns.iter().find(|rerun| rerun.file == file)?.readings,
+        Origin::Rerun(file) => &evidence.record.history.rerun_in(file)?.readings,
     };
     Some((evidence.get_from(readings, metric)?, readings.noise(metric)))
 }

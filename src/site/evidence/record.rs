@@ -86,6 +86,8 @@ impl<'a> Measurement<'a> {
         record.readings.metrics().for_each(|metric| evidence.add_notes(metric, tolerance, &mut notes));
         // The figure's label says it.
         notes.retain(|note| *note != Note::Theoretical);
+        let mut reruns = Vec::from_iter(&record.history.reruns);
+        reruns.sort_by_key(|rerun| std::cmp::Reverse(rerun.date));
         Self {
             id: record.gpu.id(),
             gpu: record.gpu.to_string(),
@@ -120,7 +122,7 @@ impl<'a> Measurement<'a> {
                 counts
             }),
             reproduction: Reproduction::of([record].into_iter()),
-            reruns: record.history.reruns.iter().rev().take(RERUNS_LISTED).map(rerun).collect(),
+            reruns: reruns.into_iter().take(RERUNS_LISTED).map(rerun).collect(),
             raw,
         }
     }

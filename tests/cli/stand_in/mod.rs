@@ -8,6 +8,7 @@ mod compare;
 mod host_code;
 mod readings;
 mod remote;
+mod reruns;
 mod ssh;
 mod supervision;
 
