@@ -8,7 +8,7 @@ use super::between_good_runs;
 use crate::support::{Said, Site};
 
 /// The subject is this function of functions.py.
-fn python(function: &str) -> Site {
+pub fn python(function: &str) -> Site {
     let site = between_good_runs("good");
     site.file("kernels/functions.py", include_str!("functions.py"));
     site.edit("kernels/subject.yaml", "kernels.cu", "functions.py");
@@ -17,7 +17,7 @@ fn python(function: &str) -> Site {
 }
 
 /// The subject is this shell script, with `more` in its configuration.
-fn script(text: &str, more: &str) -> Site {
+pub fn script(text: &str, more: &str) -> Site {
     let site = between_good_runs("good");
     let readings = "readings: { time: { match: 'took (\\S+) ms', unit: ms } }";
     let config = format!(
@@ -42,12 +42,12 @@ fn fails_alone(site: &Site, status: i32, message: &str) {
     assert!(soon(|| processes_in(temporary.path()) == 0), "a process was left behind");
 }
 
-fn processes_in(folder: &std::path::Path) -> usize {
+pub fn processes_in(folder: &std::path::Path) -> usize {
     let processes = std::fs::read_dir("/proc").unwrap().flatten();
     processes.filter(|process| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd.starts_with(folder))).count()
 }
 
-fn soon(holds: impl Fn() -> bool) -> bool {
+pub fn soon(holds: impl Fn() -> bool) -> bool {
     (0..1200).any(|_| {
         std::thread::sleep(Duration::from_millis(50));
         holds()

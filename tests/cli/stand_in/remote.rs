@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use glossgen::model::outcome::{Device, Failure, Outcome};
 use serde_json::{Value, json};
 
+use super::host_code::{python, script};
 use super::{environment, small_pair};
 use crate::support::{Said, Site, gpu, record};
 
@@ -66,6 +67,16 @@ fn several_machines_and_their_devices_share_the_runs() {
     assert_eq!((site.record_files().len(), from_second.count()), (6, 2));
     on(&site, "verify --device 1", &[&first]).status(0).says("6 runs on Stand-in GPU");
     on(&site, "verify --device 1", &[&first, &second]).status(2).says("not clear which machine");
+}
+
+#[test]
+#[ignore = "needs NVRTC and Python"]
+fn host_code_runs_there_with_its_files_byte_for_byte() {
+    let elsewhere = through("cd /; exec \"$@\"");
+    on(&python("plain"), "measure", &[&elsewhere]).status(0).says("3 measured");
+    let site = script("printf '\\377\\0\\r\\n' | cmp - data.bin && echo PASSED; echo took 2 ms", "");
+    site.file("kernels/data.bin", b"\xff\0\r\n").edit("kernels/subject.yaml", "[run.sh]", "[run.sh, data.bin]");
+    on(&site, "measure", &[&elsewhere]).status(0).says("3 measured");
 }
 
 #[test]

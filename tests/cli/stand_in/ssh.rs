@@ -3,8 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
+use super::host_code::{processes_in, soon};
 use super::remote::{far_side, on};
 use super::{between_good_runs, small_pair};
 use crate::support::{Said, Site};
@@ -63,9 +63,7 @@ impl Server {
     /// Whether no process and no file of a session is left.
     fn is_clean(&self) -> bool {
         let work = self.folder.path("work").canonicalize().unwrap();
-        let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-        !processes.any(|process| process.path().join("cwd").read_link().is_ok_and(|cwd| cwd == work))
-            && work.read_dir().unwrap().count() == 0
+        processes_in(&work) == 0 && work.read_dir().unwrap().count() == 0
     }
 }
 
@@ -73,15 +71,6 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.sshd.kill();
         let _ = self.sshd.wait();
-    }
-}
-
-#[track_caller]
-fn eventually(is_true: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !is_true() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never came true");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -96,7 +85,7 @@ fn two_machines_share_the_runs_and_keep_nothing() {
     let records: String = site.record_files().iter().map(|file| site.read(&format!("measurements/{file}"))).collect();
     assert!(records.contains("\"581.0\"") && records.contains("\"582.0\""));
     on(&site, "verify", &[&first]).status(0).says("2 ok");
-    eventually(|| servers.iter().all(Server::is_clean));
+    assert!(soon(|| servers.iter().all(Server::is_clean)));
 }
 
 #[test]
@@ -108,13 +97,13 @@ fn a_cut_connection_keeps_the_finished_records_and_the_next_call_does_the_rest()
     let noting_its_pid = format!("sh -c 'echo $$ > {}; exec \"$@\"' sh {prefix}", pid_file.display());
     let said = std::thread::scope(|scope| {
         let measuring = scope.spawn(|| on(&site, "measure", &[&noting_its_pid]));
-        eventually(|| !site.record_files().is_empty() || measuring.is_finished());
+        assert!(soon(|| !site.record_files().is_empty() || measuring.is_finished()));
         Said::of(Command::new("sh").arg("-c").arg(format!("kill -KILL {}", server.folder.read("ssh.pid"))));
         measuring.join().unwrap()
     });
     said.status(3).says("1 measured, 2 not checked");
     assert_eq!(said.stderr.matches("was lost").count(), 1, "{}", said.stderr);
-    eventually(|| server.is_clean());
+    assert!(soon(|| server.is_clean()));
 
     site.edit("kernels/subject.yaml", "hangs", "good");
     let counts = on(&site, "measure --json", &[&prefix]).status(0).json()["counts"].clone();
