@@ -80,6 +80,7 @@ fn what_is_not_rendered_gets_a_warning() {
         ("=== \"C++\"\n\n    Text", "a tab"),
         ("![a](https://example.org/a.png){ width=5 }", "a list of attributes"),
         ("Text\n{: .note }", "a list of attributes"),
+        ("| a | b |\n| c | d |", "this table shows as text"),
         ("[[Another page]]", "a wiki link"),
         ("> [!info] Title\n> Text", "a call-out's marker"),
         ("```mermaid\ngraph TD\n```", "diagram shows as code"),

@@ -102,3 +102,13 @@ fn a_seal_of_version_1_covers_the_files_that_it_did() {
         site.file(&format!("content/{number}.txt"), number.to_string());
     }
 }
+
+/// Release 0.1.0 made this seal too. It dropped the title's HTML, and took the text after the comment for code.
+#[test]
+fn a_seal_of_version_1_holds_where_the_release_overlooked_a_file() {
+    let body = "# <img src=\"1.txt\"> Title\n\n{/* remark */} [two](2.txt)\n\n<img src=\"3.txt\">\n";
+    let site = Site::new();
+    site.file("content/a.mdx", format!("---\n{SIGNED}seal: v1:c581c95e5774bfd15800f5647eb6627c\n---\n{body}"));
+    site.file("content/1.txt", "1").file("content/2.txt", "2").file("content/3.txt", "3").run("build").status(0);
+    site.file("content/3.txt", "changed").run("build").status(1).says("has changed since it was reviewed");
+}

@@ -27,7 +27,7 @@ fn a_figure_is_found_however_it_is_spelled_or_marked_up() {
         "9.9e14 FLOPs/s", "600 cycles", "32 clock cycles", "700 W", "700 watts", "3 mJ", "1.7 GHz", "2 minutes",
         "50 percent faster", "50% Faster", "<b>7</b> ms", "7&nbsp;ms", "<div>7&nbsp;<i>ms</i></div>", "7<!-- c --> ms",
         "7\nms", "[7](https://example.org) ms", "$7\\,\\text{ms}$", "5 $\\mu$s", "$2\\times$ faster", "$700\\,\\mathrm{W}$",
-        "10<sup>3</sup> ms", "耗时7 ms", "a 4x gain", "It is 4x.", "3x the bandwidth", "a 1.5x kernel", "| a |\n|---|\n| 7 ms |",
+        "10<sup>3</sup> ms", "`{= 7}` ms", "耗时7 ms", "a 4x gain", "It is 4x.", "3x the bandwidth", "a 1.5x kernel", "| a |\n|---|\n| 7 ms |",
         "![a](https://example.org/a.png \"It takes 7 ms\")", "### In 7 ms", ":::note\n7 ms\n:::",
         "Text[^a].\n\n## Later\n\n[^a]: 7 ms",
     ];

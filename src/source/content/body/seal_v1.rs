@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::draft::Draft;
 use super::passes::tags::known_tag;
@@ -17,12 +17,15 @@ const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_GFM)
     .union(Options::ENABLE_MATH);
 
-/// Those of Markdown's links and images come first, and then those of typed HTML. The body must have been read without
-/// passing a limit.
-pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize) -> Vec<String> {
+/// Those of Markdown's links and images come first, and then those of typed HTML. `title` is the front matter's. The body
+/// must have been read without passing a limit.
+pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize, title: Option<&str>) -> Vec<String> {
     let mut draft = Draft::of_body(source, start);
+    let blank = |text: &str| text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let blanks =
+        dialects::mdx::dropped(&draft).into_iter().map(|range| (range.clone(), blank(&draft.text[range]))).collect();
+    draft.apply(blanks);
     dialects::hugo::rewrite(&mut draft);
-    dialects::mdx::rewrite(&mut draft);
     let (mut addresses, mut kept, mut has_tags) = (Vec::new(), Vec::new(), false);
     let mut events = Parser::new_ext(&draft.text, OPTIONS).into_offset_iter();
     while let Some((event, range)) = events.next() {
@@ -63,12 +66,47 @@ pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize) -> Vec<String> {
         kept.push(Event::InlineHtml(html.into()));
     }
     if has_tags {
+        drop_title(&mut kept, title);
         // The sanitiser repeats a link that is left open across elements, so it must see them all.
         let mut html = String::new();
         pulldown_cmark::html::push_html(&mut html, kept.into_iter());
         addresses.extend(sanitise::sanitise(&html, &Marks::new()).addresses.into_iter().map(|address| address.url));
     }
     addresses
+}
+
+/// The heading that served as the title was not a part of the body, and nor was its typed HTML.
+fn drop_title(events: &mut Vec<Event>, title: Option<&str>) {
+    let Some(start) = events.iter().position(|event| matches!(event, Event::Start(Tag::Heading { .. }))) else {
+        return;
+    };
+    let mut text = String::new();
+    for (end, event) in events.iter().enumerate().skip(start) {
+        match event {
+            Event::Code(code) if code.replace(' ', "").starts_with("{=") => {}
+            Event::Text(part) | Event::Code(part) | Event::InlineMath(part) | Event::DisplayMath(part) => {
+                text.push_str(part)
+            }
+            Event::InlineHtml(html) if html.starts_with("&lt;") => text.push_str(&html.replace("&lt;", "<")),
+            Event::SoftBreak | Event::HardBreak => text.push(' '),
+            Event::End(TagEnd::Heading(level)) => {
+                if let Some((before, id)) = text.strip_suffix('}').and_then(|text| text.rsplit_once('{'))
+                    && id.trim_start_matches([':', ' ']).starts_with('#')
+                {
+                    text = before.trim_end().to_owned();
+                }
+                let is_first_level = *level == HeadingLevel::H1;
+                let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+                let is_measured = words.next().is_some_and(|word| word.eq_ignore_ascii_case("measured"))
+                    && (!is_first_level || words.next().is_none());
+                if !is_measured && !text.is_empty() && title.is_none_or(|title| is_first_level && title == text) {
+                    events.drain(start..=end);
+                }
+                return;
+            }
+            _ => {}
+        }
+    }
 }
 
 /// Escapes all but the known tags. A comment reaches no further than this HTML does.

@@ -150,7 +150,7 @@ impl<'a> Index<'a> {
             return Vec::new();
         }
         let mut files = Vec::new();
-        for address in body::addresses_in_seal_v1(&entry.source, entry.body_start) {
+        for address in body::addresses_in_seal_v1(&entry.source, entry.body_start, entry.meta.title.as_deref()) {
             let address = address.trim();
             if !address.starts_with("//")
                 && url::scheme(address).is_none()

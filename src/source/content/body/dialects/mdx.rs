@@ -1,26 +1,34 @@
 //! The comments, imports and exports of an `.mdx` file, which are dropped.
 
+use std::ops::Range;
+
 use crate::base::paths::extension;
 use crate::source::content::body::draft::Draft;
 
 pub fn rewrite(draft: &mut Draft) {
+    let line_breaks = |range: Range<usize>| (range.clone(), draft.text[range].matches('\n').collect());
+    let edits = dropped(draft).into_iter().map(line_breaks).collect();
+    draft.apply(edits);
+}
+
+/// The ranges of the comments and the statements, ascending.
+pub fn dropped(draft: &Draft) -> Vec<Range<usize>> {
     if extension(&draft.source.path, &["mdx"]).is_none() {
-        return;
+        return Vec::new();
     }
     let text = &draft.text;
     let statements = draft.places("import ").chain(draft.places("export "));
     let statements = statements.filter(|at| *at == 0 || text[..*at].ends_with('\n')).map(|at| (at, "\n\n"));
     let mut places: Vec<(usize, &str)> = statements.chain(draft.places("{/*").map(|at| (at, "*/}"))).collect();
     places.sort_unstable();
-    let (mut edits, mut done) = (Vec::new(), 0);
+    let (mut ranges, mut done) = (Vec::new(), 0);
     for (at, ending) in places {
-        if at < done || draft.layout().is_literal(at) {
-            continue;
+        if at >= done && !draft.layout().is_literal(at) {
+            done = text[at..].find(ending).map_or(text.len(), |found| at + found + ending.len());
+            ranges.push(at..done);
         }
-        done = text[at..].find(ending).map_or(text.len(), |found| at + found + ending.len());
-        edits.push((at..done, text[at..done].matches('\n').collect()));
     }
-    draft.apply(edits);
+    ranges
 }
 
 /// Where a comment starts that `rewrite` would drop together with the rest of the file.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use katex::mathml_tree::{MathDomNode, MathNode, MathNodeType as Type};
 
+use super::nodes::{first_leaf, first_text, font_classes, is_function, is_spaced_word, spacing_accent, styled};
 use super::numbers::{self, LABEL, Number, Numbers, REFERENCE, TAG};
 use crate::base::diag::{Diagnostic, Result, Span};
 
@@ -14,8 +15,6 @@ const ATTRIBUTES: &[&str] = &[
     "mathbackground", "mathcolor", "mathsize", "maxsize", "minsize", "rspace", "scriptlevel", "separator", "stretchy",
     "voffset", "width",
 ];
-/// Follows a function's name.
-const APPLY: &str = "\u{2061}";
 
 pub fn escape(html: &mut String, text: &str) {
     pulldown_cmark_escape::escape_html(html, text).expect("a String takes any text");
@@ -68,23 +67,29 @@ impl Writer<'_> {
     }
 
     fn nodes(&mut self, nodes: &[MathDomNode]) -> Result<()> {
+        self.children(nodes, true)
+    }
+
+    /// Only a row may be given more children: those of a fraction or a script count by their places.
+    fn children(&mut self, nodes: &[MathDomNode], is_in_row: bool) -> Result<()> {
         for (index, node) in nodes.iter().enumerate() {
             match node {
                 MathDomNode::Text(text) => escape(&mut self.html, &text.text),
                 MathDomNode::Space(space) => {
                     _ = write!(self.html, "<mspace width=\"{:.3}em\"></mspace>", space.width.max(0.0))
                 }
-                MathDomNode::Fragment(fragment) => self.nodes(&fragment.children)?,
-                // TeX sets a thin space in `\log n`, and none in `\log(n)`.
-                MathDomNode::Math(apply) if apply.node_type == Type::Mo && first_text(node) == APPLY => {
-                    let is_spaced = nodes.get(index + 1).is_some_and(|next| !first_text(next).starts_with(['(', '[']));
-                    _ = write!(
-                        self.html,
-                        "<mo lspace=\"0\" rspace=\"{}\">{APPLY}</mo>",
-                        if is_spaced { "0.167em" } else { "0" }
-                    );
+                MathDomNode::Fragment(fragment) if is_in_row => self.nodes(&fragment.children)?,
+                MathDomNode::Fragment(fragment) => {
+                    self.html.push_str("<mrow>");
+                    self.nodes(&fragment.children)?;
+                    self.html.push_str("</mrow>");
                 }
                 MathDomNode::Math(element) => self.element(element)?,
+            }
+            // TeX sets a thin space in `\log n`, and none in `\log(n)`.
+            let is_spaced = |next: &MathDomNode| !first_text(next).starts_with(['(', '[']);
+            if is_in_row && is_function(node) && nodes.get(index + 1).is_some_and(is_spaced) {
+                self.html.push_str("<mspace width=\"0.167em\"></mspace>");
             }
         }
         Ok(())
@@ -119,11 +124,7 @@ impl Writer<'_> {
         let is_token = matches!(node.node_type, Type::Mo | Type::Mi | Type::Mn | Type::Mtext);
         let has_elements = node.children.iter().any(|child| child.as_text_node().is_none());
         if is_token && has_elements {
-            let space = if node.node_type == Type::Mo && !node.attributes.contains_key("lspace") {
-                " class=\"operator\""
-            } else {
-                ""
-            };
+            let space = if is_spaced_word(node) { " class=\"operator\"" } else { "" };
             _ = write!(self.html, "<mrow{space}>");
             for child in &node.children {
                 match child.as_text_node() {
@@ -143,6 +144,11 @@ impl Writer<'_> {
                 self.html.push('"');
             }
         }
+        // Browsers take the bars of `\lvert` and `\left|` for relations.
+        let is_fence = node.attributes.contains_key("stretchy") || node.attributes.contains_key("fence");
+        if is_fence && !node.attributes.contains_key("lspace") && matches!(first_leaf(node), "∣" | "∥") {
+            self.html.push_str(" lspace=\"0\" rspace=\"0\"");
+        }
         let variant = node.attributes.get("mathvariant").map_or("", String::as_str);
         let classes = font_classes(variant);
         if node.node_type == Type::Mi && !variant.is_empty() {
@@ -155,8 +161,11 @@ impl Writer<'_> {
         if is_token && matches!(variant, "double-struck" | "script" | "fraktur") {
             let text: String = node.children.iter().map(MathDomNode::to_text).collect();
             escape(&mut self.html, &text.chars().map(|letter| styled(letter, variant)).collect::<String>());
+        } else if let Some(accent) = spacing_accent(node) {
+            self.children(&node.children[..1], false)?;
+            self.html.extend(["<mo stretchy=\"false\">", accent, "</mo>"]);
         } else {
-            self.nodes(&node.children)?;
+            self.children(&node.children, matches!(node.node_type, Type::Mrow | Type::Mstyle | Type::Mpadded))?;
         }
         self.html.extend(["</", name, ">"]);
         Ok(())
@@ -256,36 +265,4 @@ impl Writer<'_> {
         escape(&mut self.html, &number.map(|number| number.text).unwrap_or_default());
         self.html.push_str("</mtext></mtd>");
     }
-}
-
-/// The text of a node's first leaf.
-fn first_text(node: &MathDomNode) -> &str {
-    match node {
-        MathDomNode::Text(text) => &text.text,
-        MathDomNode::Math(element) => element.children.first().map_or("", first_text),
-        MathDomNode::Space(_) | MathDomNode::Fragment(_) => "",
-    }
-}
-
-/// `sans-serif-bold-italic` is `sans bold italic`.
-fn font_classes(variant: &str) -> String {
-    let classes: Vec<&str> =
-        variant.split('-').filter(|part| ["bold", "italic", "sans", "monospace"].contains(part)).collect();
-    classes.join(" ")
-}
-
-/// A letter in one of Unicode's mathematical alphabets, some of whose letters stand in an older block.
-fn styled(letter: char, variant: &str) -> char {
-    let (capital_a, plain, older) = match variant {
-        "double-struck" => (0x1d538, "CHNPQRZ1", "ℂℍℕℙℚℝℤ𝟙"),
-        "script" => (0x1d49c, "BEFHILMRego", "ℬℰℱℋℐℒℳℛℯℊℴ"),
-        _ => (0x1d504, "CHIRZ", "ℭℌℑℜℨ"),
-    };
-    let styled = match (plain.find(letter), letter) {
-        (Some(at), _) => older.chars().nth(at),
-        (None, 'A'..='Z') => char::from_u32(capital_a + letter as u32 - 'A' as u32),
-        (None, 'a'..='z') => char::from_u32(capital_a + 26 + letter as u32 - 'a' as u32),
-        _ => None,
-    };
-    styled.unwrap_or(letter)
 }

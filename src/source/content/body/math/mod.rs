@@ -2,6 +2,7 @@
 
 mod macros;
 mod mathml;
+mod nodes;
 mod numbers;
 mod plain;
 mod prepare;

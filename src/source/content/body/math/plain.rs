@@ -2,6 +2,7 @@
 
 use katex::mathml_tree::{MathDomNode, MathNode, MathNodeType as Type};
 
+use super::nodes::APPLY;
 use super::numbers::REFERENCE;
 use crate::source::content::body::line::{bracket, make_script};
 
@@ -13,7 +14,7 @@ pub fn text(root: &MathDomNode) -> String {
 
 fn push(line: &mut String, node: &MathDomNode) {
     match node {
-        MathDomNode::Text(text) if text.text == "\u{2061}" => line.push(' '),
+        MathDomNode::Text(text) if text.text == APPLY => line.push(' '),
         MathDomNode::Text(text) => {
             if text.text == "(" && line.ends_with(' ') && line.trim_end().ends_with(char::is_alphabetic) {
                 line.pop();

@@ -7,18 +7,26 @@ use crate::source::content::body::comments;
 use crate::source::content::body::draft::Draft;
 use crate::source::content::body::items::{Item, Kind};
 
-/// As on GitHub, the cells beyond those of the header are dropped. This warns of it.
+/// As on GitHub, the cells beyond those of the header are dropped. This warns of that, and of rows that have no header.
 pub fn check(items: &[Item], draft: &Draft, faults: &mut Vec<Diagnostic>) {
     for pair in items.windows(2) {
-        let [cell, row] = pair else { continue };
-        if !row.ends(TagEnd::TableRow) {
+        let [before, item] = pair else { continue };
+        if let Kind::Event(Event::Text(text)) = &item.kind
+            && before.is_paragraph_start()
+            && text.starts_with("| ")
+            && !draft.is_escaped(item.range.start)
+        {
+            let warning = Diagnostic::warning("this table shows as text").at(draft.span(item.range.clone()));
+            faults.push(warning.hint("put a line such as `|---|---|` under its header, with as many cells"));
+        }
+        if !item.ends(TagEnd::TableRow) {
             continue;
         }
-        let rest = draft.text.get(cell.range.end..row.range.end).unwrap_or_default();
+        let rest = draft.text.get(before.range.end..item.range.end).unwrap_or_default();
         let lost = rest.replace(comments::EMPTY, "");
         if lost.contains(|c: char| c != '|' && !c.is_whitespace()) {
             let warning = Diagnostic::warning("this row has more cells than the table's header, and these are dropped");
-            let span = draft.span(cell.range.end..cell.range.end + rest.trim_end().len());
+            let span = draft.span(before.range.end..before.range.end + rest.trim_end().len());
             faults.push(warning.at(span).hint("write a `|` inside a cell as `\\|`, in code and math too"));
         }
     }

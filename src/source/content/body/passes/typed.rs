@@ -121,6 +121,10 @@ impl Prose {
             Kind::Event(Event::Text(text) | Event::Code(text)) => self.text.push_str(text),
             Kind::Event(Event::InlineHtml(html)) => self.text.push_str(&tags::unescape(html)),
             Kind::Event(Event::SoftBreak | Event::HardBreak) => self.text.push(' '),
+            // `{= 7}` ms is as typed as 7 ms.
+            Kind::Piece(Piece::Value { index, .. }) if body.values[*index].text.parse::<f64>().is_ok() => {
+                self.text.push_str(&body.values[*index].text);
+            }
             Kind::Piece(Piece::Math(index)) => {
                 let math = &body.math[*index];
                 stretch.is_algebra =
