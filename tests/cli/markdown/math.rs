@@ -78,6 +78,8 @@ fn the_tex_of_technical_writers_works() {
         ),
         (r"$\def \red#1{#1#1}$ and $\red x$", "<mi>x</mi><mi>x</mi>"),
         (r"$\DeclareMathOperator{\ulp}{ulp} \ulp x$", ">ulp</mi>"),
+        (r"$$\begin{alignat*}{99999999} a &= b \end{alignat*}$$", "<mi>b</mi>"),
+        (r"$\message{warning} a$", "<math><mi>a</mi></math>"),
         (r"$\log_2 n$", "</msub><mspace width=\"0.167em\">"),
         (r"$\lvert a \rvert$", "lspace=\"0\" rspace=\"0\">∣"),
         (r"$$a \\ b$$", "</mtr><mtr>"),

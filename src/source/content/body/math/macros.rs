@@ -26,6 +26,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("\\eqref", "\\text{(}\\ref{#1}\\text{)}"), ("\\tag", "\\@ifstar\\tag@bare\\tag@paren"),
     ("\\DeclareMathOperator", "\\@ifstar\\operator@limits\\operator@plain"),
     ("\\operator@plain", "\\def#1{\\operatorname{#2}}"), ("\\operator@limits", "\\def#1{\\operatorname*{#2}}"),
+    // These would print to the terminal.
+    ("\\message", "\\require"), ("\\errmessage", "\\require"), ("\\show", "\\require"),
     // These would define macros that `MAX_TOKENS` does not cover.
     ("\\edef", "\\def"), ("\\xdef", "\\def"), ("\\global", ""), ("\\long", ""),
 ];

@@ -22,7 +22,12 @@ const MAX_BYTES: usize = 16 << 10;
 /// In one formula. Commands such as `\,` and `\dots` count too.
 const MAX_EXPANSIONS: usize = 10_000;
 
-static KATEX: LazyLock<KatexContext> = LazyLock::new(KatexContext::default);
+static KATEX: LazyLock<KatexContext> = LazyLock::new(|| {
+    let mut context = KatexContext::default();
+    // These make as many columns as their argument says, whatever memory that takes. `prepare` replaces them.
+    context.environments.retain(|name, _| !matches!(name.as_str(), "alignat" | "alignat*" | "alignedat"));
+    context
+});
 
 /// Converts an entry's formulas, in their order. They share their macros and their equations' numbers.
 #[derive(Default)]

@@ -9,6 +9,8 @@ const ENVIRONMENTS: &[(&str, &str)] = &[
     ("\\begin{multline}", "\\begin{equation}\\begin{gathered}"),
     ("\\end{multline}", "\\end{gathered}\\end{equation}"),
     ("{multline*}", "{gather*}"),
+    ("\\end{alignat", "\\end{align"),
+    ("\\end{alignedat", "\\end{aligned"),
     ("{eqnarray}", "{align}"),
     ("{eqnarray*}", "{align*}"),
 ];
@@ -22,6 +24,7 @@ pub fn prepare(tex: &Tex, span: &Span, faults: &mut Vec<Diagnostic>) -> String {
         for (lacking, nearest) in ENVIRONMENTS {
             typed = typed.replace(lacking, nearest);
         }
+        typed = without_column_counts(&typed);
     }
     let has_comments = tex.display && typed.trim().contains('\n');
     let (mut out, mut rest) = (String::with_capacity(typed.len()), typed.as_str());
@@ -59,6 +62,22 @@ pub fn prepare(tex: &Tex, span: &Span, faults: &mut Vec<Diagnostic>) -> String {
         }
         out.push_str(&rest[..length]);
         rest = &rest[length..];
+    }
+    out
+}
+
+/// `\begin{alignat}{2}` as `\begin{align}`, which counts its columns itself.
+fn without_column_counts(tex: &str) -> String {
+    const START: &str = "\\begin{align";
+    let mut parts = tex.split(START);
+    let mut out = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let counted = [("at}", "}"), ("at*}", "*}"), ("edat}", "ed}")].into_iter().find_map(|(own, nearest)| {
+            let (_, rest) = part.strip_prefix(own)?.trim_start().strip_prefix('{')?.split_once('}')?;
+            Some([nearest, rest])
+        });
+        out.push_str(START);
+        out.extend(counted.unwrap_or(["", part]));
     }
     out
 }
