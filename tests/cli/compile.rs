@@ -198,3 +198,23 @@ fn only_trusted_commands_start_nvcc_or_the_chosen_python() {
     run(&["measure", "--compile-only"]);
     assert!(tools.path("started").exists());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs NVRTC and nvcc of CUDA 13, and no others"]
+fn doctor_refuses_compilers_that_lack_the_gpu() {
+    let site = Site::new();
+    site.on_stand_in("doctor").status(0).says("chosen for compute capability 9.0");
+    let said = site.on_stand_in_with("doctor", &[("COMPUTE", "7.0")]);
+    said.status(3).says("libnvrtc.so.13 cannot compile for compute capability 7.0").says("nvidia-cuda-nvrtc-cu12");
+    said.says("which cannot compile for compute capability 7.0");
+}
+
+#[test]
+#[ignore = "needs NVRTC and nvcc"]
+fn the_manuals_example_of_a_host_function_compiles() {
+    let site = Site::new();
+    site.file("kernels/scan.cu", &crate::manual::examples("cuda.md", "cuda")[0]);
+    site.file("kernels/scan.yaml", &crate::manual::examples("cuda.md", "yaml")[0]);
+    assert_compiles(site.entry("a", "```measured\nkernel: scan\n```"));
+}

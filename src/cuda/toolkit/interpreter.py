@@ -1,5 +1,6 @@
 """Prints what glossgen needs to know of this interpreter, as a line of JSON. It imports no GPU package."""
 
+# ruff: noqa: E402
 import sys
 
 # The current folder may be a site that is not trusted, so nothing is imported from it.

@@ -118,7 +118,8 @@ impl Program {
             options.push("--std=c++17".to_owned());
         }
         options.extend(self.include_folders.iter().map(|folder| format!("--include-path=./{folder}")));
-        options.extend_from_slice(own);
+        // The generated code needs C++11.
+        options.extend(own.iter().map(|option| option.replace("c++03", "c++11")));
         options
     }
 

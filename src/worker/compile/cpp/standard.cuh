@@ -1,17 +1,17 @@
-// What device code uses of the C library, with the values and types of 64-bit Linux. NVRTC has the mathematical
-// functions, printf, assert, malloc, memcpy and size_t built in.
+// What device code uses of the C library, with the types that libcu++ gives the same names. NVRTC has the
+// mathematical functions, printf, assert, malloc, memcpy and size_t built in.
 #pragma once
 
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long int64_t;
+typedef long long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+typedef unsigned long long uint64_t;
+typedef long long intptr_t;
+typedef unsigned long long uintptr_t;
 typedef long ssize_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
@@ -43,14 +43,14 @@ typedef unsigned long ulong;
 #define INT32_MIN INT_MIN
 #define INT32_MAX INT_MAX
 #define UINT32_MAX UINT_MAX
-#define INT64_MIN LONG_MIN
-#define INT64_MAX LONG_MAX
-#define UINT64_MAX ULONG_MAX
+#define INT64_MIN LLONG_MIN
+#define INT64_MAX LLONG_MAX
+#define UINT64_MAX ULLONG_MAX
 #define SIZE_MAX ULONG_MAX
 #define INT32_C(value) value
 #define UINT32_C(value) value##U
-#define INT64_C(value) value##L
-#define UINT64_C(value) value##UL
+#define INT64_C(value) value##LL
+#define UINT64_C(value) value##ULL
 
 #define FLT_RADIX 2
 #define FLT_MANT_DIG 24
@@ -68,10 +68,10 @@ typedef unsigned long ulong;
 #define DBL_MIN 2.2250738585072014e-308
 #define DBL_MAX 1.7976931348623157e+308
 
-#define INFINITY (__builtin_huge_valf())
-#define NAN (__builtin_nanf(""))
-#define HUGE_VALF (__builtin_huge_valf())
-#define HUGE_VAL (__builtin_huge_val())
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
+#define HUGE_VALF (1.0f / 0.0f)
+#define HUGE_VAL (1.0 / 0.0)
 
 #define M_E 2.718281828459045235
 #define M_LOG2E 1.442695040888963407
