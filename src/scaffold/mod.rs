@@ -28,10 +28,13 @@ const KERNEL_SOURCE: File = shipped!("" "kernels/vector-add.cu");
 const EXAMPLES: &[File] =
     &[shipped!("" "content/kernel.md"), shipped!("" "content/memory-bound.md"), KERNEL_CONFIG, KERNEL_SOURCE];
 const PLUMBING: &[File] = &[
+    shipped!("" "colab.ipynb"),
+    shipped!("" "glossgen-source.txt"),
     shipped!("." "gitignore"),
     shipped!("." "github/actionlint.yaml"),
     shipped!("." "github/actions/glossgen/action.yml"),
     shipped!("." "github/workflows/check.yml"),
+    shipped!("." "github/workflows/commit.yml"),
     shipped!("." "github/workflows/measure.yml"),
     shipped!("." "github/workflows/publish.yml"),
     shipped!("." "github/workflows/verify.yml"),

@@ -19,6 +19,7 @@ mod properties;
 mod readings;
 mod record_formats;
 mod records;
+mod rerunning;
 mod reruns;
 mod reviewers;
 mod saved_files;

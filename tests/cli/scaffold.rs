@@ -61,7 +61,9 @@ fn init_replaces_nothing_and_adds_no_examples_to_a_glossary() {
     site.run("init").status(0).says("kept your .gitignore");
     let after = site.tree("");
     assert!(before.iter().all(|(path, bytes)| after[path] == *bytes));
-    let is_plumbing = |path: &String| path.starts_with(".github/") || path.starts_with("schemas/");
+    let is_plumbing = |path: &String| {
+        [".github/", "schemas/", "colab.ipynb", "glossgen-source.txt"].iter().any(|start| path.starts_with(start))
+    };
     assert!(after.keys().all(|path| before.contains_key(path) || is_plumbing(path)), "{:?}", after.keys());
     site.run("init").status(0).never_says("wrote");
 }
@@ -109,7 +111,13 @@ fn no_pull_request_starts_a_workflow_on_the_gpu_runner() {
         let workflow: serde_json::Value = serde_yaml::from_str(&text).unwrap();
         if workflow["jobs"].to_string().contains("self-hosted") {
             on_gpu += 1;
-            assert!(workflow["on"].as_object().unwrap().keys().all(|on| on == "push" || on == "workflow_dispatch"));
+            assert!(
+                workflow["on"]
+                    .as_object()
+                    .unwrap()
+                    .keys()
+                    .all(|on| ["push", "schedule", "workflow_dispatch"].contains(&on.as_str()))
+            );
         }
     }
     assert_eq!(on_gpu, 2);

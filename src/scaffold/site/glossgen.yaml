@@ -3,6 +3,9 @@ title: GPU glossary
 # Where the site is published. The sitemap and the feed need it.
 # base_url: https://example.org/glossary/
 
+# The site's git repository. With it, evidence pages give the commands that rerun them, and a link to colab.ipynb.
+# source_url: https://github.com/OWNER/REPOSITORY
+
 # The GPU whose figures the prose quotes. Without it, the one model that has records.
 # gpu: H100
 

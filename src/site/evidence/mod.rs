@@ -2,6 +2,7 @@
 
 mod list;
 mod record;
+mod rerun;
 mod setup;
 
 use std::sync::OnceLock;
@@ -35,6 +36,8 @@ struct Run<'a> {
     more_uses: usize,
     /// What reruns it.
     command: String,
+    /// What reruns it on any GPU, if the site has a `source_url`.
+    elsewhere: Option<rerun::Elsewhere>,
     setup: Setup<'a>,
     /// The count for which `setup` is worked out, if the configuration uses it.
     sm_count: Option<u32>,
@@ -82,7 +85,8 @@ fn render(site: &Site, shown: &Shown, path: &str, listings: &Listings) -> Result
         params: run.params.iter().map(|(name, value)| (name.as_str(), value.to_string())).collect(),
         uses: uses.collect(),
         more_uses: shown.entries - shown.uses.len(),
-        command: format!("glossgen verify {}", shell_word(&site.publication.pages[first].entry.id)),
+        command: rerun::command("verify", &site.publication.pages[first].entry.id),
+        elsewhere: rerun::Elsewhere::new(site.publication.project, &site.publication.pages[first].entry.id),
         setup: Setup::of(&sized.as_deref().unwrap_or(run).spec),
         sm_count: gpu.map(|gpu| gpu.sm_count),
         data_files: run.binary_files.iter().map(|file| (file.path.as_str(), setup::size(file.bytes.len()))).collect(),
@@ -112,13 +116,4 @@ fn listing(file: &Source) -> Value {
     };
     highlight::push(&mut html, language, &file.tidy_lines(0..file.text.len()).collect::<Vec<_>>().join("\n"));
     Value::from_serializable(&Listing { path: &file.path, html })
-}
-
-/// Quoted, if a shell would read more into it than its letters, and never to be taken for a flag.
-fn shell_word(text: &str) -> String {
-    let end_of_flags = if text.starts_with('-') { "-- " } else { "" };
-    match text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        true => format!("{end_of_flags}{text}"),
-        false => format!("{end_of_flags}'{}'", text.replace('\'', "'\\''")),
-    }
 }

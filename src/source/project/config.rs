@@ -31,6 +31,9 @@ pub struct Config {
     /// What stands before `content/NAME.md` in a page's edit link.
     #[schemars(with = "Option<String>")]
     pub edit_url: Option<BaseUrl>,
+    /// The git repository whose top folder is the site. Evidence pages then say how to rerun them.
+    #[schemars(with = "Option<String>")]
+    pub source_url: Option<BaseUrl>,
     /// How far a time may drift before `verify` fails: a share, a time, or both, as in `[5%, 1 µs]`.
     #[schemars(with = "Vec<String>")]
     pub tolerance: Tolerance,
@@ -54,6 +57,7 @@ impl Default for Config {
             license: None,
             language: "en".to_owned(),
             edit_url: None,
+            source_url: None,
             tolerance: Tolerance::default(),
             require_seal: false,
             people: People::default(),

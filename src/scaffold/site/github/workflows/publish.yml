@@ -13,9 +13,6 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/glossgen
-        with:
-          git: ${{ vars.GLOSSGEN_GIT }}
-          rev: ${{ vars.GLOSSGEN_REV }}
       - run: glossgen build --frozen
       - uses: actions/upload-pages-artifact@v5
         with:
