@@ -13,7 +13,7 @@ fn parse(image: &[u8]) -> Option<ElfFile64<'_, Endianness>> {
 }
 
 fn symbol<'a, 'b>(file: &'b ElfFile64<'a, Endianness>, name: &str) -> Option<ElfSymbol64<'a, 'b, Endianness>> {
-    file.symbols().chain(file.dynamic_symbols()).find(|symbol| symbol.name() == Ok(name))
+    file.symbols().find(|symbol| symbol.name() == Ok(name))
 }
 
 /// The machine code of one kernel of a cubin, with the functions that it calls.
@@ -26,11 +26,9 @@ pub fn is_kernel(cubin: &[u8], name: &str) -> bool {
     symbol(&file, name).is_some_and(|symbol| symbol.elf_symbol().st_other.0 & ENTRY_POINT != 0)
 }
 
-/// The initial value of a variable.
-pub fn variable<'a>(image: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    let file = parse(image)?;
-    let symbol = symbol(&file, name)?;
-    file.section_by_index(symbol.section_index()?).ok()?.data_range(symbol.address(), symbol.size()).ok()?
+pub fn symbol_names(image: &[u8]) -> Vec<&str> {
+    let Some(file) = parse(image) else { return Vec::new() };
+    file.symbols().chain(file.dynamic_symbols()).filter_map(|symbol| symbol.name().ok()).collect()
 }
 
 pub fn size_of(image: &[u8], name: &str) -> Option<u64> {

@@ -18,9 +18,12 @@ pub const DEFINES: &str = "glossgen-defines";
 /// What a library exports, for each of its functions.
 pub const EXPORTS: [&str; 2] = ["glossgen_run", "glossgen_setup"];
 
-/// The variable that describes the parameters of the program's function with this index.
-pub fn description_symbol(index: usize) -> String {
-    format!("glossgen_parameters_{index}")
+/// The codes that describe.cuh gives the parameters of the program's function with this index, from the image's symbols.
+pub fn parameter_codes(symbols: &[&str], index: usize) -> Option<Vec<u64>> {
+    // C++ mangles `glossgen_codes<0, 7>` as `14glossgen_codesIJLy0ELy7EEE`.
+    let start = format!("14glossgen_codesIJLy{index}E");
+    let (_, list) = symbols.iter().find_map(|symbol| symbol.split_once(&start))?;
+    Some(list.split('E').map_while(|code| code.strip_prefix("Ly")?.parse().ok()).collect())
 }
 
 /// The variable that points at that kernel, so that nvcc's PTX gives its symbol.
@@ -34,11 +37,14 @@ pub fn epilogue(program: &Program) -> String {
     if program.target == Target::Library {
         code.push_str(HOST);
     }
-    let _ = writeln!(code, "#line 1 \"{NAMES}\"");
-    let space = if program.target == Target::Library { "" } else { "__device__" };
+    let space = if program.target == Target::Library { "" } else { "__global__" };
+    let _ = writeln!(code, "template <class> {space} void glossgen_description() {{}}\n#line 1 \"{NAMES}\"");
     for (index, name) in program.functions.iter().enumerate() {
-        let description = description_symbol(index);
-        let _ = write!(code, "extern \"C\" {{ {space} decltype(glossgen_describe({name})) {description} = {{}}; ");
+        let _ = write!(
+            code,
+            "template {space} void glossgen_description<decltype(glossgen_describe<{index}>({name}))>(); "
+        );
+        code.push_str("extern \"C\" { ");
         if program.target == Target::Library {
             let _ = write!(
                 code,

@@ -80,7 +80,11 @@ impl Job<'_> {
     }
 
     fn make_library(&self, libraries: &[PathBuf]) -> Result<Image> {
-        files::write(self.folder, EXPORTS, b"{ global: glossgen_*; local: *; };")?;
+        files::write(
+            self.folder,
+            EXPORTS,
+            b"{ global: glossgen_run; glossgen_setup; *glossgen_description*; local: *; };",
+        )?;
         files::write(self.folder, LINKER_OPTIONS, self.linker_options(libraries).as_bytes())?;
         let linker_options = format!("--compiler-options=@{LINKER_OPTIONS}");
         let compiler_options = "--compiler-options=-fPIC,-ffunction-sections,-fdata-sections";

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::signature::{self, Parameter};
+use super::signature::Parameter;
 use super::{generated, nvcc, nvrtc};
 use crate::base::cache::Entry;
 use crate::base::diag::Source;
@@ -149,16 +149,17 @@ impl Program {
     }
 
     fn read_functions(&self, image: &Image) -> Result<BTreeMap<String, Function>> {
+        let all_symbols = elf::symbol_names(&image.bytes);
         let mut functions = BTreeMap::new();
         for (index, (name, symbol)) in self.functions.iter().zip(&image.symbols).enumerate() {
-            let Some(description) = elf::variable(&image.bytes, &generated::description_symbol(index)) else {
+            let Some(codes) = generated::parameter_codes(&all_symbols, index) else {
                 let hint = "remove the option that stops the compiler early";
                 return Err(Failure::new("the compiler made no machine code").hint(hint).key(&["options"]).failed());
             };
             if self.target == Target::Kernels && !elf::is_kernel(&image.bytes, symbol) {
                 return Err(no_kernel(name));
             }
-            let parameters = signature::parameters(description);
+            let parameters = codes.into_iter().map(Parameter::decode).collect();
             functions.insert(name.clone(), Function { symbol: symbol.clone(), parameters });
         }
         Ok(functions)

@@ -32,10 +32,10 @@ enum Form {
     Other,
 }
 
-/// Reads a `glossgen_parameters`.
-pub fn parameters(description: &[u8]) -> Vec<Parameter> {
-    let mut parameters = Vec::new();
-    for &[kind, lanes, form, _, size @ ..] in description.as_chunks::<8>().0.iter().skip(1) {
+impl Parameter {
+    /// Reads what `glossgen_pack` has packed.
+    pub fn decode(code: u64) -> Self {
+        let [kind, lanes, form, _, size @ ..] = code.to_le_bytes();
         let number = usize::from(kind).checked_sub(1).and_then(|kind| NUMBERS.get(kind));
         let number = number.map(|&lane| Type { lane, lanes });
         let form = match form {
@@ -44,9 +44,8 @@ pub fn parameters(description: &[u8]) -> Vec<Parameter> {
             3 => Form::Stream,
             _ => number.map_or(Form::Other, Form::Number),
         };
-        parameters.push(Parameter { bytes: u32::from_le_bytes(size) as usize, form });
+        Self { bytes: u32::from_le_bytes(size) as usize, form }
     }
-    parameters
 }
 
 /// Who is called, which decides how buffers are passed.

@@ -1,5 +1,7 @@
-// Describes a function's parameters as data, which signature.rs reads from the compiled file. This is compiled after a
-// site's source, whose macros may have any name, so every name here has a prefix.
+// Describes a function's parameters as a type, which ends up in the name of a symbol. A variable would be simpler, but
+// would move the site's own variables, and so change its machine code.
+//
+// This is compiled after a site's source, whose macros may have any name, so every name here has a prefix.
 
 // A type's kind of number, by its place in NUMBERS in signature.rs (0 for none), and how many of them it holds.
 template <class glossgen_T> struct glossgen_number { enum { glossgen_kind = 0, glossgen_count = 1 }; };
@@ -42,8 +44,10 @@ GLOSSGEN_NUMBER(unsigned long long, 14, 1)
 
 // From the lowest byte up: the kind of number, their count, the form, a zero, and the size in four bytes.
 template <unsigned long long glossgen_size, int glossgen_form, class glossgen_Number> struct glossgen_pack {
-    static const unsigned long long glossgen_code =
-        glossgen_size << 32 | glossgen_form << 16 | glossgen_Number::glossgen_count << 8 | glossgen_Number::glossgen_kind;
+    enum : unsigned long long {
+        glossgen_code = glossgen_size << 32 | glossgen_form << 16 | glossgen_Number::glossgen_count << 8 |
+                        glossgen_Number::glossgen_kind
+    };
 };
 
 // The forms are 0 for a value, 1 for a pointer, 2 for an enum and 3 for a stream.
@@ -55,10 +59,9 @@ template <class glossgen_T> struct glossgen_parameter<const glossgen_T> : glossg
 template <class glossgen_T> struct glossgen_parameter<glossgen_T&> : glossgen_parameter<glossgen_T> {};
 template <> struct glossgen_parameter<struct CUstream_st*> : glossgen_pack<8, 3, glossgen_number<void> > {};
 
-// The leading 1 keeps an empty list in the file, as data that is all zeros would not be.
-template <class... glossgen_P> struct glossgen_parameters {
-    unsigned long long glossgen_codes[1 + sizeof...(glossgen_P)] = {1, glossgen_parameter<glossgen_P>::glossgen_code...};
-};
+// The function's index in the program, and then a code for each of its parameters.
+template <unsigned long long... glossgen_values> struct glossgen_codes {};
 
-template <class glossgen_R, class... glossgen_P>
-__host__ __device__ glossgen_parameters<glossgen_P...> glossgen_describe(glossgen_R (*)(glossgen_P...));
+template <unsigned long long glossgen_index, class glossgen_R, class... glossgen_P>
+__host__ __device__ glossgen_codes<glossgen_index, glossgen_parameter<glossgen_P>::glossgen_code...>
+glossgen_describe(glossgen_R (*)(glossgen_P...));
