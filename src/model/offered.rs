@@ -34,7 +34,7 @@ impl Spec {
             Noise | Spread => self.why_not_offered(&Time),
             NoiseOf(reading) | SpreadOf(reading) => self.why_not_offered(reading),
             _ if self.named_readings().contains(metric) => None,
-            _ if self.is_command() && !matches!(metric, Flops | Bandwidth | Intensity) => {
+            _ if self.is_command() && !matches!(metric, Flops | Bandwidth | Intensity | OfPeak) => {
                 Some("a command gives only what its configuration lists under `readings`")
             }
             Own(_) => Some("its configuration names no such reading or counter"),

@@ -10,6 +10,7 @@ use super::chart::{self, Chart};
 use super::reproduction::Reproduction;
 use super::{Site, runs, text};
 use crate::base::diag::Result;
+use crate::base::units::RANGE_WORD;
 use crate::evidence::resolve::{self, Evidence, Note, Verdict};
 use crate::gate::Page;
 use crate::model::{Metric, Record};
@@ -42,7 +43,7 @@ struct View<'a> {
     any_unchecked: bool,
     /// Whether some row has a note.
     any_noted: bool,
-    /// The notes of all rows, each once, and those on the tolerance.
+    /// The notes of all rows, each once, and those on the tolerance and the wall time.
     notes: Vec<Note>,
     reproduction: Reproduction,
 }
@@ -95,8 +96,8 @@ pub fn render(site: &Site, page: &Page, index: usize, root: &str) -> Result<Stri
     let views = panel.views.iter().filter(|view| !view.records.is_empty() || !view.verdicts.is_empty()).map(|view| {
         let mut rows = rows(site, panel, view, &columns, root);
         let notes = text::distinct(rows.iter().flat_map(|row| &row.notes).cloned());
-        // The tolerance is the whole block's.
-        rows.iter_mut().for_each(|row| row.notes.retain(|note| !matches!(note, Note::Tolerance(_))));
+        // These two are not about one row: the first is the block's, and the second a column's.
+        rows.iter_mut().for_each(|row| row.notes.retain(|note| !matches!(note, Note::Tolerance(_) | Note::WallTime)));
         let records = view.records.iter().flatten().copied();
         let claims = block.claims.iter().zip(&view.verdicts);
         View {
@@ -183,7 +184,9 @@ pub fn cell(evidence: Evidence, metric: &Metric) -> Option<String> {
     if metric.is_interval() {
         return Some(format!("±{text}"));
     }
-    match metric.has_own_interval().then(|| evidence.spread(metric)) {
+    // A range shows the reruns already.
+    let is_range = text.contains(RANGE_WORD);
+    match (metric.has_own_interval() && !is_range).then(|| evidence.spread(metric)) {
         Some(spread) if spread > 0.0 => Some(format!("{text} ±{}", Metric::Spread.print(spread, 0.0))),
         _ => Some(text),
     }

@@ -115,7 +115,7 @@ fn every_reading_is_shown_charted_and_exported() {
     site.recorded().run("build").status(0);
     let page = site.read("public/a.html").replace('\u{a0}', " ");
     for text in
-        ["400 cycles ±2.1%", "<th>l2 hit rate", "<th>Power", "timer are its own", "latency <span>with its spread"]
+        ["400 cycles ±2.1%", "<th>L2 hit rate", "<th>Power", "timer are its own", "Latency <span>with its spread"]
     {
         assert!(page.contains(text), "{text} in {page}");
     }

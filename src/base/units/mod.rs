@@ -8,6 +8,9 @@ pub use dimension::Dimension;
 
 type Units = &'static [(&'static str, f64)];
 
+/// What stands between the ends of a printed range.
+pub const RANGE_WORD: &str = "\u{a0}to\u{a0}";
+
 const KIB: f64 = 1024.0;
 
 /// For each dimension, the units that glossgen prints, ascending, and those that it only reads.
@@ -133,7 +136,7 @@ impl Unit {
             return low;
         }
         let unit = format!("\u{a0}{}", Quantity::new(ends[1], self.dimension).fitting_unit().0);
-        format!("{}\u{a0}to\u{a0}{high}", low.strip_suffix(&unit).unwrap_or(&low))
+        format!("{}{RANGE_WORD}{high}", low.strip_suffix(&unit).unwrap_or(&low))
     }
 
     /// As files name it. [`Unit::typed`] reads it back.

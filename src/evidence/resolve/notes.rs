@@ -17,6 +17,7 @@ pub enum Note {
     Command,
     IncludesHost,
     DependsOnHost,
+    WallTime,
     LeavesOutHost,
     WarmCache,
     Theoretical,
@@ -30,7 +31,7 @@ impl Note {
         match self {
             Self::Command => "program’s own".to_owned(),
             Self::IncludesHost => "includes host".to_owned(),
-            Self::DependsOnHost => "depends on host".to_owned(),
+            Self::DependsOnHost | Self::WallTime => "depends on host".to_owned(),
             Self::LeavesOutHost => "GPU side only".to_owned(),
             Self::WarmCache => "warm L2".to_owned(),
             Self::Theoretical => "theoretical".to_owned(),
@@ -48,6 +49,9 @@ impl Note {
             }
             Self::DependsOnHost => {
                 "The figure depends on the host’s CPU, its memory or its link to the GPU. A range covers the recorded reruns."
+            }
+            Self::WallTime => {
+                "A wall time is taken by the host’s clock, and depends on its CPU. A range covers the recorded reruns."
             }
             Self::LeavesOutHost => {
                 "The launches were queued before the clock started, so the time leaves out what they cost the host."
@@ -96,8 +100,11 @@ impl Evidence<'_> {
     fn host_note(self, metric: &Metric) -> Option<Note> {
         let spec = &self.run.spec;
         if self.depends_on_host(metric) {
-            let is_included = self.record.includes_host && *metric != Metric::WallTime;
-            return Some(if is_included { Note::IncludesHost } else { Note::DependsOnHost });
+            return Some(match metric {
+                Metric::WallTime => Note::WallTime,
+                _ if self.record.includes_host => Note::IncludesHost,
+                _ => Note::DependsOnHost,
+            });
         }
         let time = self.get(&Metric::Time).filter(|_| *metric == Metric::Time && !spec.is_command())?;
         (time < SHORT_LAUNCH * spec.launch_count() as f64).then_some(Note::LeavesOutHost)

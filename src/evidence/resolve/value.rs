@@ -59,7 +59,7 @@ impl<'a> Value<'a> {
     }
 
     fn depends_on_host(&self) -> bool {
-        self.notes.iter().any(|note| matches!(note, Note::IncludesHost | Note::DependsOnHost))
+        self.notes.iter().any(|note| matches!(note, Note::IncludesHost | Note::DependsOnHost | Note::WallTime))
     }
 
     /// What an expression comes to within each recorded rerun that has all its runs.

@@ -145,7 +145,9 @@ pub(super) fn lines(panel: &Panel, metric: &Metric, data: &[Datum]) -> Option<Pl
     }
     let groups = group(data.iter().filter_map(|datum| Some((x_of(datum)?, datum))), Some(along), metric)?;
     let x = Axis::swept(&xs);
-    let y = Axis::fitting(data.iter().map(|datum| datum.value).collect(), metric, x.log);
+    // The axis has room for the highest error bar that is long enough to be drawn.
+    let tops = data.iter().filter(|datum| datum.spread > 0.03).map(|datum| datum.value * (1.0 + datum.spread));
+    let y = Axis::fitting(data.iter().map(|datum| datum.value).chain(tops.reduce(f64::max)).collect(), metric, x.log);
     let axes = Axes { x, y };
     let (left, right) = axes.x.range();
     let level = |datum: &Datum| {
