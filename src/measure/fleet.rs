@@ -122,7 +122,8 @@ impl<'a> Fleet<'a> {
                 threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect();
             for job in unanswered {
                 let lost = ends[bins[job]].clone();
-                done(job, Err(lost.expect_err("a machine answers for every run, or silence would read as success")));
+                let lost = lost.expect_err("a machine answers for every run, or silence would read as success");
+                done(positions[job], Err(lost));
             }
         });
     }

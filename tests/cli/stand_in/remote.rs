@@ -174,6 +174,14 @@ fn only_valid_records_of_the_runs_that_were_asked_for_are_written() {
 }
 
 #[test]
+fn a_lost_connection_counts_against_the_runs_that_were_sent() {
+    let site = small_pair("");
+    // On 100 SMs the first run has no blocks, and is never sent.
+    site.edit("kernels/axpy.yaml", "ceil(n / 256)", "sm_count - 104 + sizeof($type)");
+    on(&site, "measure", &[&scripted("Test GPU", "exit 255")]).status(1).says("1 failed, 1 not checked");
+}
+
+#[test]
 fn the_far_side_can_neither_steer_the_terminal_nor_fill_the_memory() {
     let site = small_pair("");
     let failure = Failure { line: Some(("kernels/axpy.cu".into(), usize::MAX)), ..Failure::new("a\u{1b}[2J\u{9b}b") };
