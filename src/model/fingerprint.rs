@@ -3,11 +3,15 @@
 //! Stored records and seals rest on the exact text that is hashed here, so no release may change it. A key that the
 //! first release lacked is written only where it is used. The fixtures `every-kind-*` pin the results.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
 
 use super::spec::*;
 use super::{Param, Params, slug};
 use crate::base::diag::Source;
+use crate::base::paths::extension;
 use crate::base::types::{Lane, Type};
 
 /// Names the run of a kernel with these parameters, whatever its source says.
@@ -50,7 +54,7 @@ pub fn with_sm_count(nominal: &str, params: &Params, values: &[(String, String)]
 /// The digest of a run's files.
 ///
 /// `references` has an output's name and a path for each reference that names its file. `exact` and `binary` count
-/// byte for byte and with their paths, since host code can tell any difference.
+/// with their paths, since host code can tell any difference.
 pub fn of_files(
     cuda: &[Arc<Source>],
     references: &[(String, String)],
@@ -64,9 +68,29 @@ pub fn of_files(
     let all = object()
         .with("cuda", plain(of_sources(cuda).to_hex().as_str()))
         .with("references", plain(references))
-        .with("text", list(exact, |text| file(&text.path, text.text.as_bytes())))
+        .with("text", list(exact, |text| file(&text.path, significant_text(text).as_bytes())))
         .with("binary", list(binary, |data| file(&data.path, &data.bytes)));
     blake3::hash(all.end().as_bytes())
+}
+
+/// A pattern for Python's comments and strings, and the backslash that continues a line.
+pub const PYTHON_TEXT: &str =
+    r#"(?s)#[^\n]*|"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\\n"#;
+
+/// A Python file without the blank lines, and the spaces at the ends of lines, that lie outside its strings. Any other
+/// file counts whole.
+fn significant_text(file: &Source) -> Cow<'_, str> {
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"{PYTHON_TEXT}|(?<line_ends>[ \t\n]*\n)")).expect("the pattern is valid")
+    });
+    if extension(&file.path, &["py"]).is_none() {
+        return file.text.as_str().into();
+    }
+    let tidy = PARTS.replace_all(&file.text, |part: &Captures| match part.name("line_ends") {
+        Some(_) => "\n".to_owned(),
+        None => part[0].trim_end_matches([' ', '\t']).to_owned(),
+    });
+    tidy.trim_start_matches('\n').trim_end().to_owned().into()
 }
 
 /// The digest of CUDA source files. A blank line counts only where it ends a continued one.

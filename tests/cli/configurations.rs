@@ -255,14 +255,15 @@ fn a_reference_may_have_a_file_of_its_own() {
 }
 
 #[test]
-fn the_fingerprint_covers_listed_files_exactly_but_for_line_ends() {
+fn the_fingerprint_covers_all_that_host_code_can_see_of_its_files() {
     let site = site_with(&format!("{PYTHON}files: [data]"));
     site.file("kernels/data/table.txt", "a\n\nb\n").file("kernels/data/numbers.bin", [1, 13, 10]);
     let run = run_of(&site);
     assert_eq!(paths(&run), ["kernels/code.py", "kernels/data/table.txt"]);
     assert_eq!(run.binary_files[0].bytes, [1, 13, 10]);
 
-    site.file("kernels/data/table.txt", "a\r\n\r\nb\r\n").file("kernels/code.py", "\u{feff}import torch\r\n");
+    site.file("kernels/data/table.txt", "a\r\n\r\nb\r\n")
+        .file("kernels/code.py", "\u{feff}\r\nimport torch  \r\n \r\n");
     site.file("kernels/data/__pycache__/x.pyc", [0]).file("kernels/data/.DS_Store", [0]);
     assert_eq!(run_of(&site).fingerprint, run.fingerprint);
 
@@ -276,8 +277,11 @@ fn the_fingerprint_covers_listed_files_exactly_but_for_line_ends() {
     is_new();
     site.file("kernels/data/numbers.bin", [1, 10]);
     is_new();
-    site.file("kernels/code.py", "\nimport torch\n");
-    is_new();
+    for python in ["text = '''a\nb'''", "text = '''a\n\nb'''", "text = '''a \nb'''", "if a:\n  b\nc", "if a:\n  b\n  c"]
+    {
+        site.file("kernels/code.py", python);
+        is_new();
+    }
     std::fs::rename(site.path("kernels/data/table.txt"), site.path("kernels/data/other.txt")).unwrap();
     is_new();
 

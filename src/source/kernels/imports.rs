@@ -6,14 +6,10 @@ use regex::Regex;
 
 use crate::base::diag::{Diagnostic, Result, Source, Span};
 use crate::base::paths::{folder_of, join};
+use crate::model::fingerprint::PYTHON_TEXT;
 use crate::source::project::Project;
 
-/// Comments, strings, and the backslash that continues a line.
-static NO_CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r#"(?s)#[^\n]*|"""(?:\\.|[^\\])*?"""|'''(?:\\.|[^\\])*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\\\n"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+static NO_CODE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PYTHON_TEXT).expect("the pattern is valid"));
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern =

@@ -1,4 +1,4 @@
-//! Holds an output against its reference, lane by lane.
+//! Holds an output against its reference, element by element.
 
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::worker::fault::Result;
 /// The digits that an exact result is given: all that a double reference, or a double-double one, can confirm.
 const MOST_DIGITS: [f64; 2] = [17.0, 32.0];
 
-/// What is known of some lanes of one output.
+/// What is known of some elements of one output.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
     lanes: u64,
@@ -23,7 +23,7 @@ pub struct Tally {
     squared_errors: f64,
     gate: f64,
     largest_reference: f64,
-    /// Whether some lane would fail if it were zero.
+    /// Whether some element would fail if it were zero.
     tells_zeros: bool,
     first_value: Option<f64>,
     faults: u64,
@@ -43,12 +43,12 @@ struct Fault {
 pub struct Comparison<'a> {
     pub check: &'a Check,
     pub lane: Lane,
-    /// What every lane of the reference has beyond a double.
+    /// What every element of the reference has beyond a double.
     pub low_part: f64,
 }
 
 impl Comparison<'_> {
-    /// Adds the lanes in `bytes`, which come next. `reference` gives the values of a count of lanes from an index.
+    /// Adds the elements in `bytes`, which come next. `reference` gives the values of a count of elements from an index.
     pub fn add(&self, tally: &mut Tally, bytes: &[u8], reference: impl Fn(u64, usize) -> Vec<f64> + Sync) {
         let (width, start) = (self.lane.bytes() as usize, tally.lanes);
         let chunk = |(number, bytes): (usize, &[u8])| {
@@ -75,7 +75,7 @@ impl Comparison<'_> {
         }
         let (count, low_part, &Check { atol, rtol, .. }) = (reference.len(), self.low_part, self.check);
         let mut tally = Tally { lanes: count as u64, first_value: Some(highs[0] + lows[0]), ..Tally::default() };
-        // Lanes that are left out of the figures have zeros here.
+        // Elements that are left out of the figures have zeros here.
         let (mut errors, mut sizes) = ([0.0; CHUNK], [0.0; CHUNK]);
         let allowed = |size: f64| atol + rtol * size;
         let passes = |error: f64, size: f64| (error <= allowed(size)) & (error < f64::INFINITY);
@@ -108,7 +108,7 @@ impl Comparison<'_> {
         tally
     }
 
-    /// Fails if a lane did, or if the check proves nothing.
+    /// Fails if an element did, or if the check proves nothing.
     pub fn judge(&self, tally: &Tally) -> Result<()> {
         let name = &self.check.output;
         let fail = |message: String, hint: &str| Err(Failure::new(message).hint(hint).key(&["check", name]).failed());
@@ -121,10 +121,13 @@ impl Comparison<'_> {
             }
             return Ok(());
         };
-        let share = format!("`{name}` fails its check in {} of {} lanes", tally.faults, tally.lanes);
+        let share = format!("`{name}` fails its check in {} of {} elements", tally.faults, tally.lanes);
         if !expected.is_finite() {
             let message = format!("the reference for `{name}[{index}]` is {expected}");
-            fail(message, "it may divide by zero or index outside a buffer; a reference kernel must write every lane")
+            fail(
+                message,
+                "it may divide by zero or index outside a buffer; a reference kernel must write every element",
+            )
         } else if unwritten {
             fail(format!("{share}: `{name}[{index}]` was never written"), "see that the grid covers the whole output")
         } else if !found.is_finite() {
@@ -144,7 +147,7 @@ impl Comparison<'_> {
     }
 }
 
-/// Combines the values of a chunk's lanes, in several chains that can share a vector.
+/// Combines the values of a chunk's elements, in several chains that can share a vector.
 #[inline(always)]
 fn fold(value: impl Fn(usize) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
     let mut chains = [0.0; 16];
@@ -173,7 +176,7 @@ impl Tally {
     }
 }
 
-/// The error figures of a run's outputs together: the worst of each, over the lanes that did not overflow.
+/// The error figures of a run's outputs together: the worst of each, over the elements that did not overflow.
 pub fn metrics(outputs: &[(Comparison, Tally)]) -> Readings {
     let mut all = Tally::default();
     outputs.iter().for_each(|(_, tally)| all.merge(tally));
@@ -251,7 +254,7 @@ mod tests {
             (found[2000], found[2999]) = (lane, 9.0);
             doubles(check(0.1, false), &found, &[1.0; 3000]).unwrap_err()
         };
-        assert_eq!(failure(2.0), "`out` fails its check in 2 of 3000 lanes: `out[2000]` is 2.0, not 1.0");
+        assert_eq!(failure(2.0), "`out` fails its check in 2 of 3000 elements: `out[2000]` is 2.0, not 1.0");
         assert!(failure(POISON).ends_with("`out[2000]` was never written"));
         assert!(failure(f64::NAN).ends_with("`out[2000]` is NaN, not 1.0"));
     }
