@@ -52,6 +52,9 @@
   const PLACE = `glossgen-scroll ${location.pathname}`;
   const isMessage = "glossgenMessage" in document.documentElement.dataset;
   const place = sessionStorage.getItem(PLACE);
+  // Otherwise the browser would go back to where the page of errors was scrolled to.
+  if (isMessage) history.scrollRestoration = "manual";
+  else addEventListener("load", () => setTimeout(() => (history.scrollRestoration = "auto")));
   if (!isMessage && place !== null) {
     sessionStorage.removeItem(PLACE);
     addEventListener("load", () => scrollTo({ top: Number(place), behavior: "instant" }));

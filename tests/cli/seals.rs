@@ -107,6 +107,13 @@ fn a_broken_seal_names_the_parts_that_changed() {
 }
 
 #[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let site = sealed("Café.");
+    assert_eq!(standing(site.edit("content/a.md", "é", "e\u{301}"), "a")["seal"], "whole");
+    assert_eq!(standing(site.edit("content/a.md", "\u{301}", ""), "a")["seal"], "broken");
+}
+
+#[test]
 fn the_gpu_is_sealed_where_only_a_value_names_it() {
     let site = Site::new();
     site.file("glossgen.yaml", "gpu: H100").entry("a", "On the `{= gpu}`.").entry("b", "No name.");
@@ -185,6 +192,9 @@ const SAMPLES: &[&str] = &[
     "Take 2<sup>31</sup> or foo<b> or <b>a b</b> now.",
     "A note[^n] and [a link](https://example.org/a \"A title\") or https://example.org/b too.\n\n[^n]: Its text.",
     "![An image](https://example.org/a.png \"Its caption\")",
+    "The sheet says `{typed 3 TB/s}` and $`y * z`$ too.\n\n```math\na % b\n+ c\n```",
+    "<div markdown=\"1\">\nSome *text* here.\n\nAnd *more* of it.\n</div>",
+    "Before {% comment %} a\n\nb *c* {% endcomment %} and *after* it.",
     "- [x] done now\n- [ ] not done",
     "<pre>\na  b\n\nc\n</pre>",
     "Text <!-- hidden --> shown ~~not this~~.\n\n    indented code",

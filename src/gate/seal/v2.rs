@@ -6,8 +6,11 @@
 //! An empty field adds nothing to its part, and an empty part is not written. So a new feature adds a field or a part
 //! that is empty for every entry without that feature, and no stored seal changes. What is here may not change.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Sealer, text};
 use crate::base::diag::Result;
@@ -58,6 +61,8 @@ struct Part(String);
 impl Part {
     fn add(&mut self, field: &str, value: &str) {
         if !value.is_empty() {
+            // Some systems save `é` as `e` and an accent, which looks the same.
+            let value: Cow<str> = if value.is_ascii() { value.into() } else { value.nfc().collect() };
             writeln!(self.0, "{field} {} {value}", value.len()).expect("a String takes any text");
         }
     }
