@@ -195,6 +195,7 @@ const SAMPLES: &[&str] = &[
     "The sheet says `{typed 3 TB/s}` and $`y * z`$ too.\n\n```math\na % b\n+ c\n```",
     "<div markdown=\"1\">\nSome *text* here.\n\nAnd *more* of it.\n</div>",
     "Before {% comment %} a\n\nb *c* {% endcomment %} and *after* it.",
+    "\\[\na *b* c\n\\]",
     "- [x] done now\n- [ ] not done",
     "<pre>\na  b\n\nc\n</pre>",
     "Text <!-- hidden --> shown ~~not this~~.\n\n    indented code",
@@ -222,10 +223,12 @@ fn shown(page: &str) -> String {
     let mut shown = String::new();
     for (index, part) in article.split("<pre").flat_map(|part| part.split("</pre>")).enumerate() {
         if index % 2 == 1 {
-            shown.extend(part.lines().flat_map(|line| [line.trim_end_matches(' '), "\n"]));
+            let code = part.replace("</span>", "").replace("</code>", "");
+            shown.extend(code.lines().flat_map(|line| [line.trim_end_matches(' '), "\n"]));
             continue;
         }
         let mut part = part.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        part = part.replace(" <a class=\"anchor", "<a class=\"anchor").replace(" </b></p>", "</b></p>");
         for tag in ["p", "li", "ul", "ol", "td", "th", "h2", "br", "div", "blockquote", "aside", "figure", "details"] {
             for mark in [format!("<{tag}>"), format!("</{tag}>"), format!("<{tag} />")] {
                 part = part.replace(&format!(" {mark}"), &mark).replace(&format!("{mark} "), &mark);

@@ -190,7 +190,11 @@ impl Encoder<'_> {
     fn text(&mut self, range: Range<usize>) {
         let (text, from_here) = (&self.source[range.clone()], &self.source[range.start..]);
         let is_escaped = self.source[..range.start].ends_with('\\');
+        // `\[` at the end of a line may open a formula that has blank lines in it.
+        self.rest_as_typed |= is_escaped
+            && from_here.strip_prefix('[').is_some_and(|rest| rest.trim_start_matches([' ', '\t']).starts_with('\n'));
         self.as_typed |= text.contains(['$', '`', '{'])
+            || (self.in_heading && text.contains('\t'))
             || (is_escaped && text.starts_with(['(', '[']))
             || (!self.mid_line && LINE_SIGNS.iter().any(|sign| from_here.starts_with(sign)));
         for (at, c) in text.char_indices() {

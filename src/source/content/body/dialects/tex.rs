@@ -75,7 +75,7 @@ fn formula_at(draft: &Draft, at: usize, closers: &mut Closers) -> Option<(usize,
         "$$" => (inner, true),
         // Markdown's own escapes: `\(see below\)` and `\[1\]`.
         "\\(" if !inner.trim().is_empty() && (has_sign || !has_word) => (inner, false),
-        "\\[" if is_block && (has_sign || inner.starts_with('\n')) => (inner, true),
+        "\\[" if is_block && (has_sign || inner.trim_start_matches([' ', '\t']).starts_with('\n')) => (inner, true),
         "\\begin{" if line.is_some() => (&draft.text[at..end], true),
         "\\eqref{" => (&draft.text[at..end], false),
         _ => return None,
