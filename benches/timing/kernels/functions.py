@@ -3,8 +3,7 @@
 import torch
 import triton
 import triton.language as tl
-
-Tensor = torch.Tensor
+from torch import Tensor
 
 
 def add(x: Tensor) -> Tensor:

@@ -66,7 +66,7 @@ def raises(out, x, n):
 
 
 def lacks_a_package(out, x, n):
-    import not_installed_anywhere  # noqa: F401
+    import not_installed_anywhere
 
 
 def exits(out, x, n):
