@@ -39,6 +39,7 @@ pub fn run(project: Result<Project>, args: &Args, diagnostics: &mut Vec<Diagnost
             "runs": runs,
             "compiled": compiled.need_nvcc + compiled.need_tools == 0,
             "need_nvcc": compiled.need_nvcc,
+            "need_running": compiled.need_running,
             "diagnostics": diagnostics,
         });
         println!("{report:#}");

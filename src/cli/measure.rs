@@ -38,7 +38,7 @@ pub fn run(
     if args.compile_only {
         let runs = glossary.plan.runs_of(&entries);
         let compiled = measure::compile(&glossary.plan, &runs, measure::Trust::HostCode);
-        println!("{} of {} runs passed compilation", runs.len() - compiled.diagnostics.len(), runs.len());
+        println!("{} of {} runs passed compilation{}", compiled.passed, runs.len(), compiled.shortfall());
         diagnostics.extend(compiled.diagnostics);
         return Ok(());
     }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::base::diag::{Diagnostic, Level, count};
 use crate::evidence::plan::Plan;
+use crate::model::spec::Program;
 use crate::worker::compile::build::{Build, Builds};
 use crate::worker::compile::nvrtc;
 
@@ -24,6 +25,10 @@ pub struct Compiled {
     pub need_nvcc: usize,
     /// How many were not because a compiler, a header or a library is missing.
     pub need_tools: usize,
+    /// How many are Python functions or commands, which only measuring starts.
+    pub need_running: usize,
+    /// How many were wholly compiled, with no error.
+    pub passed: usize,
 }
 
 impl Compiled {
@@ -36,6 +41,10 @@ impl Compiled {
         if self.need_nvcc > 0 {
             let runs = count(self.need_nvcc, "run that needs nvcc was", "runs that need nvcc were");
             text += &format!("; {runs} not compiled (`glossgen measure --compile-only` does that)");
+        }
+        if self.need_running > 0 {
+            let runs = count(self.need_running, "run of Python or a command was", "runs of Python or a command were");
+            text += &format!("; {runs} not compiled or started");
         }
         text
     }
@@ -51,7 +60,10 @@ pub fn compile(plan: &Plan, runs: &[usize], trust: Trust) -> Compiled {
     builds.all.par_iter().with_max_len(1).for_each(|build| build.compile());
 
     for (code, &run) in codes.iter_mut().zip(runs) {
-        if !code.builds().all(is_allowed) {
+        let needs_running = matches!(plan.runs[run].spec.program, Program::Python(_) | Program::Command(_));
+        compiled.need_running += usize::from(needs_running);
+        let is_whole = code.builds().all(is_allowed);
+        if !is_whole {
             compiled.need_nvcc += 1;
             for build in code.references.iter_mut().chain([&mut code.timed]) {
                 build.take_if(|build| !is_allowed(build));
@@ -63,6 +75,7 @@ pub fn compile(plan: &Plan, runs: &[usize], trust: Trust) -> Compiled {
         }
         let Some(fault) = code.check(&plan.runs[run]).err().and_then(|outcome| outcome.into_record(plan, run).err())
         else {
+            compiled.passed += usize::from(is_whole && !needs_running);
             continue;
         };
         compiled.need_tools += usize::from(fault.level == Level::Unchecked);

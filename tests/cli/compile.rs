@@ -218,3 +218,14 @@ fn the_manuals_example_of_a_host_function_compiles() {
     site.file("kernels/scan.yaml", &crate::manual::examples("cuda.md", "yaml")[0]);
     assert_compiles(site.entry("a", "```measured\nkernel: scan\n```"));
 }
+
+#[test]
+fn a_command_does_not_count_as_compiled() {
+    let site = site("", "");
+    site.file(
+        "kernels/k.yaml",
+        "command: [./bench]\nexpect: PASSED\nreadings: { time: { match: '([0-9]+)', unit: ms } }\n",
+    );
+    site.run("check").says("1 run of Python or a command was not compiled");
+    site.run("measure --compile-only").status(0).says("0 of 1 runs passed");
+}
