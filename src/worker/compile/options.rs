@@ -27,7 +27,7 @@ const MACRO_OPTIONS: [&str; 4] = ["-D", "--define-macro", "-U", "--undefine-macr
 pub fn check_for_nvrtc(options: &[String]) -> Result<(), Failure> {
     let mut previous = "";
     for option in options {
-        let goes_to_ptxas = previous.contains("ptxas");
+        let goes_to_ptxas = ["ptxas", "ptxas-options"].iter().any(|end| previous.trim_end_matches('=').ends_with(end));
         let is_macro = MACRO_OPTIONS.iter().any(|start| option.starts_with(start) && !goes_to_ptxas);
         let is_macro_value = MACRO_OPTIONS.contains(&previous) && !option.trim_start().starts_with('-');
         if !is_macro && !is_macro_value && !is_harmless(option) {
