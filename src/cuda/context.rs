@@ -50,6 +50,12 @@ impl Context {
         unsafe { cu!(cuCtxSynchronize()) }
     }
 
+    /// Makes the later work of every stream wait for an event. Drivers before CUDA 12.5 cannot.
+    pub fn hold_all_streams(&self, until: &Event) -> Result<(), Error> {
+        // SAFETY: both handles are live.
+        unsafe { cu!(cuCtxWaitEvent(self.handle, until.0)) }
+    }
+
     /// The stream's handle, for host code.
     pub fn stream_handle(&self) -> usize {
         self.stream as usize

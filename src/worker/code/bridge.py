@@ -22,7 +22,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-sys.dont_write_bytecode = True
 sys.stdin = open(os.devnull)  # The real one carries the parent's requests.
 
 CAPSULE = b"dltensor"

@@ -20,6 +20,17 @@ const LOOKS: [usize; 2] = [2, 15];
 /// Long enough for another thread to queue its work.
 const SETTLE: Duration = Duration::from_micros(500);
 
+/// How a function behaves while the gate holds its stream.
+#[derive(Clone, Copy, PartialEq)]
+enum Behaviour {
+    /// It returns, and all its work waits.
+    Queues,
+    /// It returns, but some of its work starts on another stream.
+    StartsEarly,
+    /// It waits for the GPU.
+    Waits,
+}
+
 pub struct HostGuards<'a> {
     loaded: Loaded<'a>,
     other_inputs: OtherInputs<'a>,
@@ -63,14 +74,16 @@ impl<'a> HostGuards<'a> {
         let started = Instant::now();
         self.loaded.launch()?;
         let duration = started.elapsed();
-        let is_gated = watched(|| self.waits_for_the_gate(checked, duration))?;
-        let gate = is_gated.then(|| PATIENCES[2] + 4 * duration);
-        if watched(|| Ok::<_, Outcome>(self.ends_late(gate, duration)? || self.writes_late(gate, duration)?))? {
+        let behaviour = watched(|| self.behaviour(checked, duration))?;
+        let gate = (behaviour != Behaviour::Waits).then(|| PATIENCES[2] + 4 * duration);
+        let is_late =
+            || Ok::<_, Outcome>(self.ends_late(behaviour, gate, duration)? || self.writes_late(gate, duration)?);
+        if watched(is_late)? {
             let hint = "join each other stream to the one that it is given, with an event, and wait for its threads";
             let message = "the function leaves work running on another stream or thread, which would not be timed";
             return Err(Failure::new(message).hint(hint).key(&["host"]).failed());
         }
-        Ok(is_gated)
+        Ok(behaviour == Behaviour::Queues)
     }
 
     /// Fails if the outputs have stopped following the inputs.
@@ -87,9 +100,8 @@ impl<'a> HostGuards<'a> {
         Ok(())
     }
 
-    /// Whether the function returns while the gate is closed, and none of its work starts before the gate opens. The
-    /// right inputs are put in place only behind the gate, so work that starts early gives a wrong result.
-    fn waits_for_the_gate(&self, checked: &Checked, duration: Duration) -> Result<bool> {
+    /// The right inputs are put in place only behind the gate, so work that starts early gives a wrong result.
+    fn behaviour(&self, checked: &Checked, duration: Duration) -> Result<Behaviour> {
         let Loaded { station, buffers, workload, .. } = self.loaded;
         let mut passed = 0;
         for patience in PATIENCES {
@@ -108,7 +120,7 @@ impl<'a> HostGuards<'a> {
             }
             if let Err(outcome) = checked.again() {
                 trace(format_args!("  some of its work starts before its stream does"));
-                return if let Outcome::Failed(_) = outcome { Ok(false) } else { Err(outcome) };
+                return if let Outcome::Failed(_) = outcome { Ok(Behaviour::StartsEarly) } else { Err(outcome) };
             }
             passed += 1;
             // Two streams may share one of the GPU's queues by chance, which hides early work in one call.
@@ -116,17 +128,23 @@ impl<'a> HostGuards<'a> {
                 break;
             }
         }
-        Ok(passed > 0)
+        Ok(if passed > 0 { Behaviour::Queues } else { Behaviour::Waits })
     }
 
     /// Whether the GPU is still at work when the function's stream is done. Asking takes time even where it is not, so
     /// the time of asking at once is compared with that of asking later.
-    fn ends_late(&self, gate: Option<Duration>, duration: Duration) -> Result<bool> {
+    fn ends_late(&self, behaviour: Behaviour, gate: Option<Duration>, duration: Duration) -> Result<bool> {
         let Loaded { station, buffers, workload, .. } = self.loaded;
-        let (context, end) = (&station.context, station.context.event()?);
+        let (context, opened, end) = (&station.context, station.context.event()?, station.context.event()?);
         let time_to_idle = |pause: Duration| -> Result<f64> {
             buffers.reset(true)?;
             station.instruments.behind_gate(context, gate, |_| {
+                if behaviour == Behaviour::StartsEarly {
+                    // Otherwise short work would be over before the call returns. That is still timed in full, so a
+                    // driver that cannot hold it back does no harm.
+                    context.record(&opened)?;
+                    let _ = context.hold_all_streams(&opened);
+                }
                 workload.queue(&|| ())?;
                 Ok(context.record(&end)?)
             })?;
