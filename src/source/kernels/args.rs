@@ -233,7 +233,10 @@ fn buffer(typed: &config::Arg, shape: &Spanned<Vec<Text>>, ty: Type, kind: Kind,
 fn memory(typed: &config::Arg, role: Role, kind: Kind, numbers: &Numbers) -> Result<Memory> {
     let Some(memory) = &typed.memory else { return Ok(Memory::Device) };
     let message = match memory.value {
-        Memory::Pinned | Memory::Pageable if kind != Kind::Copy => "only `builtin: copy` takes host memory",
+        Memory::Pinned | Memory::Pageable if !matches!(kind, Kind::Copy | Kind::Cpp) => {
+            "only a C++ function and `builtin: copy` take host memory"
+        }
+        Memory::Pinned | Memory::Pageable if role == Role::Reading => "a reading lies on the GPU",
         Memory::Constant if kind != Kind::Kernel => "only a kernel takes constant memory",
         Memory::Constant if role != Role::Input => "only an input can be in constant memory",
         Memory::Constant if typed.tensor_map.is_some() => "a tensor map cannot describe constant memory",

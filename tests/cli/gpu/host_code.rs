@@ -97,3 +97,11 @@ fn a_cupy_function_gets_dlpack_objects_and_a_numpy_reference_gets_arrays() {
     site.edit("kernels/subject.yaml", "2 * x", "{ source: truth.py, host: truth }");
     passes(&site, measure(&site).status(0), "twice", false);
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_cpp_function_can_read_and_write_pinned_memory() {
+    let site = site("functions.cu", include_str!("functions.cu"), "", &["plain"]);
+    site.edit("kernels/subject.yaml", "shape: n", "memory: pinned, shape: n");
+    passes(&site, measure(&site).status(0), "plain", false);
+}
