@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from site_copy import copy_site, measure
+from site_copy import Run, copy_site, measure
 
 METRICS = {
     "load_sectors": "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
@@ -41,24 +41,33 @@ def argument(function: str, side: int) -> int:
     return side if function == "transpose" else side * side
 
 
-def with_glossgen(site: Path) -> tuple[list[dict[str, float]], float]:
-    counters = "".join(f"  {name}: {metric}\n" for name, metric in METRICS.items())
-    with (site / "kernels/timing.yaml").open("a") as configuration:
-        configuration.write(f"counters:\n{counters}")
+def timed_measure(site: Path) -> tuple[list[Run], float]:
+    measure(site)
+    started = time.perf_counter()
+    return measure(site, "--force"), time.perf_counter() - started
+
+
+def with_glossgen(site: Path) -> tuple[list[dict[str, float]], str]:
+    """The readings of each run, and a sentence on the time that they took."""
     entry = "```measured\nkernel: timing\nruns:\n"
     for function, side in RUNS:
         reference = "transpose(x)" if function == "transpose" else "2 * x"
         sizes = f"rows: {side}, columns: {side}, argument: {argument(function, side)}"
         entry += f"  {function}_{side}: {{ function: {function}, {sizes}, reference: {reference} }}\n"
     (site / "content/timing.md").write_text(entry + "```\n")
-    measure(site)
-    started = time.perf_counter()
-    runs = measure(site, "--force")
-    seconds = time.perf_counter() - started
+    plain_runs, plain_seconds = timed_measure(site)
+    with (site / "kernels/timing.yaml").open("a") as configuration:
+        configuration.write("counters:\n" + "".join(f"  {name}: {metric}\n" for name, metric in METRICS.items()))
+    runs, seconds = timed_measure(site)
+    moved = max(abs(run["metrics"]["time"] / plain["metrics"]["time"] - 1) for run, plain in zip(runs, plain_runs))
+    sentence = (
+        f"glossgen: {seconds - plain_seconds:.2f} s for the counters, and {seconds:.2f} s with checks and timing. "
+        f"No time differed by more than {moved:.1%} from that of the same run without counters."
+    )
     for run in runs:
         for name, metric in METRICS.items():
             run["metrics"][name] *= 100 if ".pct" in metric else 1
-    return [run["metrics"] for run in runs], seconds
+    return [run["metrics"] for run in runs], sentence
 
 
 def with_ncu(folder: Path) -> tuple[list[dict[str, float]], float]:
@@ -76,14 +85,14 @@ def with_ncu(folder: Path) -> tuple[list[dict[str, float]], float]:
 
 
 def main(site: Path) -> None:
-    ours, our_seconds = with_glossgen(site)
+    ours, our_time = with_glossgen(site)
     theirs, their_seconds = with_ncu(site / "kernels")
     print("| counter | runs equal to ncu | median difference | greatest difference |\n|---|--:|--:|--:|")
     for name, metric in METRICS.items():
         pairs = [(own[name], other[name]) for own, other in zip(ours, theirs, strict=True)]
         shares = sorted(abs(own - other) / max(own, other, 1) for own, other in pairs)
         print(f"| `{metric}` | {shares.count(0)} of {len(shares)} | {shares[len(shares) // 2]:.2%} | {shares[-1]:.2%} |")
-    print(f"\nglossgen measure, with its checks and timing: {our_seconds:.2f} s. ncu: {their_seconds:.2f} s.")
+    print(f"\n{our_time}\nncu: {their_seconds:.2f} s.")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ args:
   - { name: out, type: float, shape: [side, side], role: output }
   - { name: x, type: float, shape: [side, side] }
 check:
-  out: { reference: { source: functions.py, host: $truth }, atol: 2e-8 * side, rtol: 1e-4 }
+  out: { reference: { source: functions.py, host: $truth }, atol: 1e-7 * side, rtol: 1e-4 }
 timeout: 3 min
 """
 

@@ -161,6 +161,7 @@ fn encode(
 ) -> String {
     let l2 = match l2 {
         L2::Cold => "cold",
+        L2::Clean => "clean",
         L2::Warm => "warm",
     };
     object()

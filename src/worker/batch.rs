@@ -32,13 +32,21 @@ fn try_measure(ordinal: usize, runs: &[Run]) -> Result<()> {
     let experiment = |run| Experiment::new(run, builds.code(run, Some(compute)), &mut wholes);
     let mut queue: Vec<_> = runs.iter().map(experiment).enumerate().collect();
     drop(wholes);
-    // Runs with costly references come late, when those are ready. Sustained load warms the GPU, so it comes last.
+    // Runs with costly references come late, when those are ready. CUPTI stays once it has started, and sustained load
+    // warms the GPU, so the runs that need them come last.
     queue.sort_by_cached_key(|(_, experiment)| {
         let wholes = experiment.wholes();
         let operations = wholes.iter().map(|whole| whole.operations()).sum::<f64>() as u64;
         let spec = &experiment.run.spec;
         let bytes = rates::buffer_bytes(spec, |_| true);
-        (spec.sustain_seconds.is_some(), experiment.needs_quiet(), operations, format!("{wholes:?}"), bytes)
+        (
+            spec.sustain_seconds.is_some(),
+            !spec.counters.is_empty(),
+            experiment.needs_quiet(),
+            operations,
+            format!("{wholes:?}"),
+            bytes,
+        )
     });
     let instruments = Build::instruments(compute);
     let experiments: Vec<_> = queue.iter().map(|(_, experiment)| experiment).collect();

@@ -10,6 +10,7 @@ use super::code::command::{self, Prepared};
 use super::compile::build::Code;
 use super::device::buffers::{Buffers, Inputs, OtherInputs};
 use super::device::instruments::GATED_LAUNCHES;
+use super::device::products;
 use super::device::station::{self, Station};
 use super::fault::Result;
 use super::passes::check::{Checked, Truth};
@@ -77,7 +78,10 @@ impl<'a> Experiment<'a> {
         self.code.check(self.run)?;
         self.make_room(station, &mut shared.inputs)?;
         for whole in self.wholes() {
-            record.cost_seconds += whole.compute(None)?;
+            record.cost_seconds += match whole.large_product() {
+                Some(product) => whole.compute_with(|| products::tiles(station, product))?,
+                None => whole.compute(None)?,
+            };
         }
         trace(format_args!("  prepared"));
         let started = Instant::now();

@@ -198,6 +198,7 @@ pub enum Pipe {
 pub enum L2 {
     #[default]
     Cold,
+    Clean,
     Warm,
 }
 

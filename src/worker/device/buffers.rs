@@ -37,20 +37,33 @@ impl Guarded {
 
     /// A buffer with an argument's numbers: rounded to `rounded`, if that is given, and stored as `stored`.
     pub fn filled(station: &Station, arg: &Arg, rounded: Option<Lane>, stored: Lane) -> Result<Self> {
-        let (width, bytes) = (stored.bytes() as usize, arg.lanes() * stored.bytes());
-        let buffer = Self::new(station, bytes)?;
         let Some(fill) = arg.buffer().and_then(|buffer| buffer.fill.as_ref()) else {
+            let buffer = Self::new(station, arg.lanes() * stored.bytes())?;
             return buffer.set(station, lanes::poison(stored)).map(|()| buffer);
         };
         let generator = Generator::new(&arg.name, fill);
+        Self::of_numbers(station, arg.lanes(), stored, |first, count| {
+            let mut numbers = generator.at(&Vec::from_iter(first..first + count as u64));
+            rounded.inspect(|&lane| lanes::round(lane, &mut numbers));
+            numbers
+        })
+    }
+
+    /// A buffer of this many numbers, stored as `stored`. `numbers` gives a count of them from an index on.
+    pub fn of_numbers(
+        station: &Station,
+        total: u64,
+        stored: Lane,
+        numbers: impl Fn(u64, usize) -> Vec<f64> + Sync,
+    ) -> Result<Self> {
+        let (width, bytes) = (stored.bytes() as usize, total * stored.bytes());
+        let buffer = Self::new(station, bytes)?;
         let mut staging = station.staging.borrow_mut();
         for offset in (0..bytes).step_by(STAGING_BYTES) {
             let piece = &mut staging.bytes()?[..STAGING_BYTES.min((bytes - offset) as usize)];
             piece.par_chunks_mut(CHUNK * width).enumerate().with_min_len(16).for_each(|(number, chunk)| {
                 let first = offset / width as u64 + (number * CHUNK) as u64;
-                let mut numbers = generator.at(&Vec::from_iter(first..first + (chunk.len() / width) as u64));
-                rounded.inspect(|&lane| lanes::round(lane, &mut numbers));
-                lanes::encode(stored, &numbers, chunk);
+                lanes::encode(stored, &numbers(first, chunk.len() / width), chunk);
             });
             station.context.upload(&buffer.memory, ZONE + offset, piece)?;
         }

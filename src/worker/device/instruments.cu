@@ -74,3 +74,37 @@ extern "C" __global__ void swap(uint4* first, uint4* second, u64 count) {
     second[i] = kept;
   }
 }
+
+// c = a b, for references. The rows of b are `b_stride` apart. Each block makes 64 by 64 numbers of c. Like the CPU, it
+// sums 256 terms at a time and then adds that to the total, so that both give the same bits.
+extern "C" __global__ void multiply(double* c, const double* a, const double* b, u64 rows, u64 columns, u64 depth,
+                                    u64 b_stride) {
+  __shared__ double a_part[64][17], b_part[16][64];
+  const u64 across = (columns + 63) / 64, top = blockIdx.x / across * 64, left = blockIdx.x % across * 64;
+  const int down = threadIdx.x / 16, right = threadIdx.x % 16;
+  double total[4][4] = {}, sum[4][4] = {};
+  for (u64 start = 0; start < depth; start += 16) {
+    for (int i = 0; i < 4; i++) {
+      const u64 row = top + down + 16 * i, column = left + right + 16 * i;
+      a_part[down + 16 * i][right] = row < rows && start + right < depth ? a[row * depth + start + right] : 0;
+      b_part[down][right + 16 * i] = column < columns && start + down < depth ? b[(start + down) * b_stride + column] : 0;
+    }
+    __syncthreads();
+#pragma unroll 2
+    for (int k = 0; k < 16; k++)
+      for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 4; j++) sum[i][j] = fma(a_part[down + 16 * i][k], b_part[k][right + 16 * j], sum[i][j]);
+    __syncthreads();
+    if ((start + 16) % 256 != 0 && start + 16 < depth) continue;
+    for (int i = 0; i < 4; i++)
+      for (int j = 0; j < 4; j++) {
+        total[i][j] += sum[i][j];
+        sum[i][j] = 0;
+      }
+  }
+  for (int i = 0; i < 4; i++)
+    for (int j = 0; j < 4; j++) {
+      const u64 row = top + down + 16 * i, column = left + right + 16 * j;
+      if (row < rows && column < columns) c[row * columns + column] = total[i][j];
+    }
+}

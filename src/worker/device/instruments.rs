@@ -10,7 +10,7 @@ use crate::worker::fault::Result;
 use crate::worker::passes::sampler::Sample;
 
 pub const SOURCE: &str = include_str!("instruments.cu");
-pub const KERNELS: [&str; 5] = ["gate", "stamp", "watch", "digest", "swap"];
+pub const KERNELS: [&str; 6] = ["gate", "stamp", "watch", "digest", "swap", "multiply"];
 /// The driver's queue is finite, so the gate opens once this many launches wait behind it.
 pub const GATED_LAUNCHES: u64 = 512;
 
@@ -35,6 +35,7 @@ pub struct Instruments {
     watch: Kernel,
     digest: Kernel,
     swap: Kernel,
+    multiply: Kernel,
     mailbox: Mailbox,
     total: DeviceMemory,
     /// As large as the L2 cache: writing it pushes all else out.
@@ -53,13 +54,14 @@ pub fn kernel_of(module: &Rc<Module>, binary: &Binary, name: &str) -> Result<Ker
 impl Instruments {
     pub fn new(context: &Context, binary: &Binary) -> Result<Self> {
         let module = Module::load(context, &binary.image)?;
-        let [gate, stamp, watch, digest, swap] = KERNELS.map(|name| kernel_of(&module, binary, name));
+        let [gate, stamp, watch, digest, swap, multiply] = KERNELS.map(|name| kernel_of(&module, binary, name));
         let instruments = Self {
             gate: gate?,
             stamp: stamp?,
             watch: watch?,
             digest: digest?,
             swap: swap?,
+            multiply: multiply?,
             clean: OnceCell::new(),
             mailbox: context.mailbox(SLOTS)?,
             total: context.allocate(8)?,
@@ -163,6 +165,13 @@ impl Instruments {
     /// Exchanges the bytes at two addresses. Their number is rounded up to a multiple of 16.
     pub fn swap(&self, context: &Context, [first, second]: [u64; 2], bytes: u64) -> Result<()> {
         Self::on_all_sms(context, &self.swap, [first, second, bytes.div_ceil(16)])
+    }
+
+    /// Queues a product of doubles: the addresses of the result and the factors, and the sizes that `multiply` takes.
+    pub fn multiply(&self, context: &Context, addresses: [u64; 3], sizes: [u64; 4]) -> Result<()> {
+        let args: Vec<_> = addresses.into_iter().chain(sizes).map(u64::to_ne_bytes).collect();
+        let blocks = sizes[0].div_ceil(64) * sizes[1].div_ceil(64);
+        Ok(self.multiply.launch(context, &Geometry::line(blocks as u32, 256), &args)?)
     }
 
     fn on_all_sms(context: &Context, kernel: &Kernel, args: [u64; 3]) -> Result<()> {

@@ -2,4 +2,5 @@
 
 pub mod buffers;
 pub mod instruments;
+pub mod products;
 pub mod station;

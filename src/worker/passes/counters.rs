@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::{Loaded, rates};
 use crate::cuda::Context;
-use crate::cuda::cupti::{self, Cupti, Metrics, Profiler, Range};
+use crate::cuda::cupti::{self, Cupti, Metrics, Profiler, Range, Session};
 use crate::cuda::toolkit;
 use crate::model::outcome::{Failure, Outcome};
 use crate::model::spec::{L2, Program};
@@ -40,6 +40,8 @@ impl From<cupti::Error> for Outcome {
 #[derive(Default)]
 pub struct Counters {
     profiler: Option<Result<Profiler>>,
+    /// The first count of a session takes three times as long as the others, so the runs share one.
+    session: Option<Session>,
     configured: HashMap<Vec<String>, Metrics>,
 }
 
@@ -86,15 +88,12 @@ impl Counters {
             Ok(context.wait()?)
         };
         let is_one_kernel = matches!(spec.program, Program::Cuda { .. }) && rates::launches(spec) == 1;
-        let range =
-            if is_one_kernel && std::env::var_os("WHOLE").is_none() { Range::OneKernel } else { Range::AllWork };
-        let values = station.undisturbed(|| {
-            let session = profiler.session(context)?;
-            trace(format_args!("  took the counters"));
-            let values = watched(|| session.count(&self.configured[&names], range, prepare, launch));
-            trace(format_args!("  read the counters"));
-            values
-        })?;
+        let range = if is_one_kernel { Range::OneKernel } else { Range::AllWork };
+        // If anything fails, the session is dropped, since it may be left in the middle of a count.
+        let session = self.session.take().map_or_else(|| profiler.session(context), Ok)?;
+        let values =
+            station.undisturbed(|| watched(|| session.count(&self.configured[&names], range, prepare, launch)))?;
+        self.session = Some(session);
         trace(format_args!("  counted"));
         watched(|| loaded.finish())?;
         for (counter, value) in spec.counters.iter().zip(values) {

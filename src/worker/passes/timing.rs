@@ -60,6 +60,7 @@ fn prepare_sample(loaded: Loaded) -> Result<()> {
     loaded.buffers.reset(loaded.spec.l2 != L2::Warm && !rates::uses_host_memory(loaded.spec))?;
     match loaded.spec.l2 {
         L2::Cold => loaded.station.instruments.flush_l2(&loaded.station.context),
+        L2::Clean => loaded.station.instruments.clean_l2(&loaded.station.context),
         L2::Warm => Ok(()),
     }
 }

@@ -1,4 +1,5 @@
-//! The numbers that go into a run, and those that should come out. All of this works on the CPU.
+//! The numbers that go into a run, and those that should come out. All of this works on the CPU;
+//! `device::products` takes the large matrix products to the GPU.
 
 pub mod compare;
 mod elementwise;

@@ -20,21 +20,39 @@ pub struct Product {
     pub columns: usize,
 }
 
+/// A part of one of the result's matrices.
+pub struct Tile {
+    pub matrix: usize,
+    pub top: usize,
+    pub left: usize,
+    pub height: usize,
+    pub width: usize,
+}
+
 impl Product {
     /// A power of two. Large tiles make each number of the factors less often; small ones give every thread some.
-    fn tile_side(&self) -> usize {
+    pub fn tile_side(&self) -> usize {
         let tiles = |side: usize| self.matrices * self.rows.div_ceil(side) * self.columns.div_ceil(side);
         [1024, 512, 256].into_iter().find(|&side| tiles(side) >= 64).unwrap_or(128)
     }
 
-    /// The tiles of each matrix, row by row, each of them row-major. `None` if memory is short.
-    pub fn tiles(&self) -> Option<Vec<Vec<f64>>> {
-        let (&Self { matrices, rows, depth, columns, .. }, [a, b]) = (self, &self.factors);
+    pub fn tile_count(&self) -> usize {
+        self.matrices * self.rows.div_ceil(self.tile_side()) * self.columns.div_ceil(self.tile_side())
+    }
+
+    /// The tiles of each matrix are numbered row by row.
+    pub fn tile(&self, number: usize) -> Tile {
         let side = self.tile_side();
-        let (down, across) = (rows.div_ceil(side), columns.div_ceil(side));
+        let (down, across) = (self.rows.div_ceil(side), self.columns.div_ceil(side));
+        let (matrix, top, left) = (number / across / down, number / across % down * side, number % across * side);
+        Tile { matrix, top, left, height: side.min(self.rows - top), width: side.min(self.columns - left) }
+    }
+
+    /// The numbers of each tile, row-major. `None` if memory is short.
+    pub fn tiles(&self) -> Option<Vec<Vec<f64>>> {
+        let (&Self { rows, depth, columns, .. }, [a, b]) = (self, &self.factors);
         let tile = |number: usize| {
-            let (matrix, top, left) = (number / across / down, number / across % down * side, number % across * side);
-            let (height, width) = (side.min(rows - top), side.min(columns - left));
+            let Tile { matrix, top, left, height, width } = self.tile(number);
             let mut tile = zeros(height * width)?;
             let (mut a_panel, mut b_panel) = (Vec::new(), Vec::new());
             for start in (0..depth).step_by(DEPTH) {
@@ -45,7 +63,7 @@ impl Product {
             }
             Some(tile)
         };
-        (0..matrices * down * across).into_par_iter().with_max_len(1).map(tile).collect()
+        (0..self.tile_count()).into_par_iter().with_max_len(1).map(tile).collect()
     }
 
     pub fn at(&self, tiles: &[Vec<f64>], indexes: &[u64]) -> Vec<f64> {

@@ -16,6 +16,9 @@ use crate::worker::protocol::trace;
 /// The most operations that one product may take: a little over 16,384 cubed, twice.
 const MOST_OPERATIONS: f64 = 1e13;
 
+/// A product of fewer operations is not worth sending to the GPU.
+const LARGE_PRODUCT: f64 = 4e9;
+
 #[derive(Debug)]
 pub enum Operation {
     Product(Product),
@@ -86,24 +89,35 @@ impl Whole {
         }
     }
 
+    pub fn large_product(&self) -> Option<&Product> {
+        match &self.operation {
+            Operation::Product(product) if self.operations() >= LARGE_PRODUCT => Some(product),
+            _ => None,
+        }
+    }
+
     /// Computes it on the pool's threads, or waits for the thread that is doing so, and gives the time that it took.
     /// The wholes among its operands must be computed, and the caller must be no thread of a pool.
     pub fn compute(&self, pool: Option<&ThreadPool>) -> Result<f64> {
+        let work = || match &self.operation {
+            Operation::Product(product) => product.tiles(),
+            Operation::Sum(terms, count) => Some(vec![Reduction::Sum.of(terms, 0, *count).to_vec()]),
+            Operation::Reduce(reduction, rows) => Some(vec![rows.reduce(*reduction)?]),
+            Operation::RunningSums(rows) => Some(vec![rows.sums_before_blocks()?]),
+        };
+        self.compute_with(|| Ok(pool.map_or_else(work, |pool| pool.install(work))))
+    }
+
+    /// As [`Self::compute`], where `work` gives the parts of the result, or `None` if memory is short.
+    pub fn compute_with(&self, work: impl FnOnce() -> Result<Option<Vec<Vec<f64>>>>) -> Result<f64> {
         let result = self.result.get_or_init(|| {
             if self.operations() > MOST_OPERATIONS {
                 let message = format!("the reference takes more than the limit of {MOST_OPERATIONS:e} operations");
                 return Err(Failure::new(message).hint("use a reference kernel").key(&["check"]).failed());
             }
             let started = Instant::now();
-            let work = || match &self.operation {
-                Operation::Product(product) => product.tiles(),
-                Operation::Sum(terms, count) => Some(vec![Reduction::Sum.of(terms, 0, *count).to_vec()]),
-                Operation::Reduce(reduction, rows) => Some(vec![rows.reduce(*reduction)?]),
-                Operation::RunningSums(rows) => Some(vec![rows.sums_before_blocks()?]),
-            };
-            let parts = pool.map_or_else(work, |pool| pool.install(work));
             let parts =
-                parts.ok_or_else(|| Failure::new("the host has too little memory for the reference").unchecked())?;
+                work()?.ok_or_else(|| Failure::new("the host has too little memory for the reference").unchecked())?;
             let seconds = started.elapsed().as_secs_f64();
             trace(format_args!("computed a reference of {:.1e} operations in {seconds:.2} s", self.operations()));
             Ok(Computed { parts, seconds })

@@ -197,3 +197,28 @@ check:\n  out: { reference: 'scale * x[64 * sm_count - 1 - i] + table[i % 4] + 1
         assert_eq!(metrics(&site)["deterministic"], true);
     }
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_large_reference_product_with_ragged_edges_agrees_with_cublas() {
+    let site = site("good");
+    site.file(
+        "kernels/subject.yaml",
+        "builtin: cublas_gemm\nargs:
+  - { name: c, type: double, shape: [1501, 1403], role: output }
+  - { name: a, type: double, shape: [1501, 1299] }
+  - { name: b, type: double, shape: [1299, 1403] }\ncheck: { c: { reference: 'matmul(a, b)', atol: 1e-11 } }\n",
+    );
+    assert!(metrics(&site)["digits"].as_f64() > Some(13.0));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_templates_of_every_kind_run_as_they_are() {
+    let site = Site::new();
+    for kind in ["kernel", "nvcc", "cpp", "python", "command"] {
+        site.run(&format!("new --kernel my-{kind} --kind {kind}")).status(0);
+        site.entry(kind, &format!("```measured\nkernel: my-{kind}\n```"));
+    }
+    assert_eq!(measure(&site).status(0).json()["counts"]["measured"], 5);
+}
