@@ -10,6 +10,9 @@ const WAITING: &[&str] = &[
     "pending", "tbd", "tba", "tbc", "t b d", "t b a", "t b c", "todo", "to do", "to be", "fixme", "xxx", "wip", "placeholder",
     "unassigned", "unreviewed", "awaiting", "awaits", "waiting", "needed", "needs", "wanted", "requested", "missing",
     "not", "yet", "none", "nobody", "no one", "someone", "somebody", "anyone", "unknown", "anonymous", "undefined",
+    "unverified", "unchecked", "unsigned", "skipped", "outstanding", "forthcoming", "vacant", "volunteer", "volunteers",
+    "changeme", "lorem ipsum", "in progress", "in process", "under construction", "no review", "will review", "same as",
+    "same person",
 ];
 
 /// A text that has only these words names nobody. Beside other words they may be part of a name.
@@ -20,6 +23,7 @@ const FILLER: &[&str] = &[
     "insert", "is", "last", "later", "looking", "me", "my", "myself", "n", "na", "name", "need", "nil", "no", "null",
     "ok", "one", "ongoing", "open", "please", "progress", "ready", "required", "review", "reviewed", "reviewer",
     "reviewers", "same", "see", "self", "soon", "still", "the", "to", "true", "under", "x", "yes", "your",
+    "blank", "empty", "firstname", "lastname", "surname",
 ];
 
 const TITLES: &[&str] = &["dr", "prof", "professor", "mr", "mrs", "ms", "mx", "phd", "md", "msc", "ing"];
@@ -65,7 +69,10 @@ impl Typed {
             let is_address = piece.contains('@');
             if is_address {
                 let address = piece.trim_matches(|c: char| !c.is_alphanumeric()).trim_start_matches("mailto:");
-                typed.addresses.push(address.to_lowercase());
+                // A lone `@` is the word "at".
+                if !address.is_empty() {
+                    typed.addresses.push(address.to_lowercase());
+                }
             }
             let part = if depth == 0 { &mut typed.names } else { &mut typed.remarks };
             part.push_str(if is_address || piece.contains("://") { " " } else { piece });
@@ -158,6 +165,31 @@ pub fn same_person(people: &[Person], a: &str, b: &str) -> bool {
     if let (Some(a), Some(b)) = (listed(people, a), listed(people, b)) {
         return a.name == b.name;
     }
+    if are_alike(a, b) {
+        return true;
+    }
+    let has_variant = |text: &str| !text.is_ascii() || text.contains('-');
+    (has_variant(a) || has_variant(b)) && are_alike(&respelled(a), &respelled(b))
+}
+
+/// The other way in which people type a name: `Müller` as `Mueller`, and `Wei-Ming` as `Weiming`.
+fn respelled(text: &str) -> String {
+    let mut other = String::with_capacity(text.len());
+    for c in text.nfc().flat_map(char::to_lowercase) {
+        match c {
+            'ä' | 'æ' => other.push_str("ae"),
+            'ö' | 'ø' | 'œ' => other.push_str("oe"),
+            'ü' => other.push_str("ue"),
+            'å' => other.push_str("aa"),
+            'þ' => other.push_str("th"),
+            '-' => {}
+            _ => other.push(c),
+        }
+    }
+    other
+}
+
+fn are_alike(a: &str, b: &str) -> bool {
     let (a, b) = (Typed::new(a), Typed::new(b));
     if a.addresses.iter().any(|address| b.addresses.contains(address)) {
         return true;
@@ -170,6 +202,13 @@ pub fn same_person(people: &[Person], a: &str, b: &str) -> bool {
     first_is_among(&a, &b) || first_is_among(&b, &a)
 }
 
+/// `jd` and `jdoe` for Jane Doe.
+fn short_forms(name: &[String]) -> Vec<String> {
+    let [first, .., last] = name else { return Vec::new() };
+    let initials = name.iter().filter_map(|word| word.chars().next()).collect();
+    vec![initials, first.chars().take(1).chain(last.chars()).collect()]
+}
+
 /// Whether each word of `short` is a word of `long`. An initial may stand for a word, if one word is there in full.
 fn is_within(short: &[String], long: &[String]) -> bool {
     let (mut unmatched, mut rest) = (Vec::new(), long.to_vec());
@@ -180,7 +219,7 @@ fn is_within(short: &[String], long: &[String]) -> bool {
         }
     }
     if unmatched.len() == short.len() {
-        return short.concat() == long.concat();
+        return short.concat() == long.concat() || short_forms(long).contains(&short.concat());
     }
     let is_initial = |initial: &str, word: &str| {
         initial.len() == 1 && initial.contains(char::is_alphabetic) && word.starts_with(initial)

@@ -78,6 +78,8 @@ struct Encoder<'a> {
     /// The next text does not start a line of the source.
     mid_line: bool,
     in_heading: bool,
+    /// The last word was a bare address, in which `_` and `*` are not the same.
+    in_address: bool,
     /// The outermost block that is open is also taken as typed.
     as_typed: bool,
     /// And so is every block after it.
@@ -88,6 +90,16 @@ struct Encoder<'a> {
 
 impl Encoder<'_> {
     fn event(&mut self, event: Event, range: Range<usize>) {
+        match &event {
+            Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong) => {
+                self.as_typed |= self.in_address;
+            }
+            Event::Text(text) => match text.rsplit_once(' ') {
+                Some((_, last)) => self.in_address = last.contains("://"),
+                None => self.in_address |= text.contains("://"),
+            },
+            _ => self.in_address = false,
+        }
         match event {
             Event::Start(tag) => {
                 self.depth += 1;

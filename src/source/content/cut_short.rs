@@ -1,9 +1,10 @@
-//! Text of the front matter that YAML cuts short, as in `title: What does #pragma unroll do?`.
+//! Text of the front matter or a Measured block that YAML cuts short, as in `title: What does #pragma unroll do?`.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::diag::{Diagnostic, Source};
-use crate::base::yaml::{Kind, Node, fold_key};
+use crate::base::yaml::{self, Kind, Node, fold_key};
 
 const TEXT_KEYS: &[&str] = &["title", "term", "summary", "description", "note", "aliases", "sources", "seen_in"];
 
@@ -12,6 +13,20 @@ pub fn warn(pairs: &[(Node, Node)], source: &Arc<Source>, faults: &mut Vec<Diagn
     for (key, value) in pairs {
         if TEXT_KEYS.contains(&&*fold_key(key.text())) {
             check(value, source, faults);
+        }
+    }
+}
+
+/// `range` holds the block's YAML, whose errors are reported elsewhere.
+pub fn warn_in_block(source: &Arc<Source>, range: Range<usize>, faults: &mut Vec<Diagnostic>) {
+    if !source.text[range.clone()].contains(" #") {
+        return;
+    }
+    let Ok(Node { kind: Kind::Map(pairs), .. }) = yaml::parse(source, range) else { return };
+    warn(&pairs, source, faults);
+    for (key, value) in &pairs {
+        if let ("labels", Kind::Map(labels)) = (&*fold_key(key.text()), &value.kind) {
+            labels.iter().for_each(|(_, label)| check(label, source, faults));
         }
     }
 }

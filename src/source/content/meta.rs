@@ -189,8 +189,13 @@ impl Meta {
                 match name {
                     "publishdate" | "publish_date" | "pubdate" => self.publish_from = moment(value, source)?,
                     "expirydate" | "expiry_date" | "unpublishdate" => self.publish_until = moment(value, source)?,
-                    // It may be `true` as well.
-                    "published" => self.publish_from = moment(value, source).unwrap_or(None).or(self.publish_from),
+                    // `published`, `publishedAt`, `expires` and their like may hold something other than a date.
+                    _ if name.starts_with("publish") => {
+                        self.publish_from = moment(value, source).unwrap_or(None).max(self.publish_from);
+                    }
+                    _ if name.starts_with("expir") => {
+                        self.publish_until = self.publish_until.or(moment(value, source).unwrap_or(None));
+                    }
                     _ => {}
                 }
                 self.extra.insert(name.to_owned(), Spanned { value: value.to(source)?, range: key.range.clone() });

@@ -21,6 +21,7 @@ use crate::base::paths::{extension, fold_path, folder_of, join};
 use crate::source::project::Project;
 
 pub use block::{Block, BlockRun, Chart, Formula, Reported};
+pub use body::comments::remove_from_yaml as remove_comments;
 pub use body::{Body, Code, Heading, Link, Math, Phrase, Piece, Reference, Style, TYPED, has_figure, plain_text};
 pub use date::Date;
 pub use edit::Edit;

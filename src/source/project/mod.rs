@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::diag::{Diagnostic, Result, Source};
 use crate::base::yaml;
+use crate::source::content::remove_comments;
 
 pub use config::{BaseUrl, Config, Tolerance};
 pub use people::{Key, People, Person};
@@ -37,7 +38,10 @@ impl Project {
         if let [first, second, ..] = &names[..] {
             return Err(Diagnostic::error(format!("both {first} and {second} hold settings")).hint("keep one of them"));
         }
-        let config = yaml::read(&Source::read(root, &names[0])?)?;
+        let source = Source::read(root, &names[0])?;
+        let mut settings = yaml::parse(&source, 0..source.text.len())?;
+        remove_comments(&mut settings, &source)?;
+        let config = settings.to(&source)?;
         Ok(Self { root: root.to_owned(), config, settings_file: names.into_iter().next() })
     }
 

@@ -134,3 +134,21 @@ proptest! {
         assert_no_secret(&site);
     }
 }
+
+#[test]
+fn a_comment_in_the_settings_reaches_no_file() {
+    let site = site_with("", "Text.");
+    let settings =
+        "title: Ours <!-- SECRET -->\ndescription: A <!-- SECRET --> glossary\nlicense: <!-- SECRET --> CC0\n";
+    site.file("glossgen.yaml", settings).run("build").status(0);
+    for (path, bytes) in site.tree("public") {
+        assert!(!String::from_utf8_lossy(&bytes).contains("SECRET"), "{path}");
+    }
+    has(&site.read("public/llms.txt"), &["Ours", "A glossary"]);
+}
+
+#[test]
+fn a_comment_that_its_indentation_would_show_is_an_error() {
+    let site = site_with("", "<details>\n    <summary>More</summary>\n\n    <!-- SECRET -->\n</details>");
+    site.run("build").status(1).says("this comment is indented as code");
+}

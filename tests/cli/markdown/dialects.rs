@@ -85,6 +85,13 @@ fn what_is_not_rendered_gets_a_warning() {
         ("> [!info] Title\n> Text", "a call-out's marker"),
         ("```mermaid\ngraph TD\n```", "diagram shows as code"),
         ("<div>$$x$$</div>", "math in a block of HTML"),
+        ("<div>\n  <b>Why</b> $x^2$ holds\n</div>", "math in a block of HTML"),
+        ("<table><tr><td>\\(x^2\\)</td></tr></table>", "math in a block of HTML"),
+        ("![[a.png]]", "a wiki link"),
+        ("{! a.md !}", "an included snippet"),
+        ("Text^[an inline note]", "an inline footnote"),
+        ("{::comment}\nText\n{:/comment}", "a comment of kramdown"),
+        ("<!— remark —>", "a comment with a long dash"),
         (":::note\nText", "this admonition has no end"),
     ]);
 }
@@ -94,6 +101,8 @@ fn ordinary_text_gets_no_warning() {
     shows(&[
         ("vector<unsigned int>, a[b[0]], {1, 2}, {{1, 2}, {3, 4}} and x < y", "x &lt; y"),
         ("import numpy first", "import numpy first"),
+        ("<div>$5 or $6, $HOME/bin:$PATH, <code>$x$</code></div>", "<code>$x$</code>"),
+        ("It matches ^[a-z]+", "^[a-z]+"),
         ("`{% if %}` and $x^{{a}}$ and `[[nodiscard]]`", "{% if %}"),
     ]);
 }

@@ -178,3 +178,39 @@ fn an_error_in_typed_html_names_its_own_line() {
     site.entry("a", "The file gone.md is named here.\n\n<div>\n<b>x</b>\n<a title='t' href=\"gone.md\">a</a>\n<img src=\"a&amp;b.png\">\n</div>");
     site.run("build").status(1).says("content/a.md:10:20").says("content/a.md:11:1");
 }
+
+#[test]
+fn underscores_in_a_bare_address_are_no_emphasis() {
+    shows(&[
+        ("See https://example.org/torch/__init__.py.", "href=\"https://example.org/torch/__init__.py\""),
+        ("https://example.org/_static/a_/b", "href=\"https://example.org/_static/a_/b\""),
+        ("_See https://example.org/_a/b_.", "https://example.org/_a/b</a></em>."),
+        ("<https://example.org/_a/b>", "href=\"https://example.org/_a/b\""),
+        (
+            "[a](https://example.org/_a/b) `https://example.org/_a/b`",
+            "/_a/b\">a</a> <code>https://example.org/_a/b</code>",
+        ),
+    ]);
+}
+
+#[test]
+fn the_seal_tells_underscores_from_asterisks_in_a_bare_address() {
+    let site = site_with("", "https://example.org/__init__.py");
+    site.run("sign a --as reviewer --name Bo").status(0);
+    site.edit("content/a.md", "__init__", "**init**").run("build").status(1).says("has changed since it was reviewed");
+}
+
+#[test]
+fn a_blocks_text_that_yaml_cuts_short_gets_a_warning() {
+    for key in ["title: With #pragma unroll", "labels:\n  axpy: Try #2"] {
+        let site = site_with("", &format!("```measured\nkernel: axpy\n{key}\n```"));
+        site.axpy().recorded().run("check").says("YAML takes this for a comment");
+    }
+}
+
+#[test]
+fn a_fraction_in_brackets_reads_well_as_plain_text() {
+    let site = site_with("title: The share $(\\frac{a}{b})$", "Text.");
+    site.run("build").status(0);
+    has(&site.read("public/a.html"), &["<title>The share (a/b)"]);
+}

@@ -112,3 +112,12 @@ fn a_seal_of_version_1_holds_where_the_release_overlooked_a_file() {
     site.file("content/1.txt", "1").file("content/2.txt", "2").file("content/3.txt", "3").run("build").status(0);
     site.file("content/3.txt", "changed").run("build").status(1).says("has changed since it was reviewed");
 }
+
+#[test]
+fn a_related_term_shows_until_a_draft_has_its_name_and_then_gives_nothing_away() {
+    let site = site_with("related: [Project Slow]", "Text.");
+    site.run("build").status(0).says("has no entry");
+    has(&site.read("public/a.html"), &["Project Slow"]);
+    site.file("content/b.md", "# Project Slow").run("build").status(0);
+    assert!(!site.read("public/a.html").contains("Project Slow"));
+}

@@ -30,6 +30,11 @@ fn a_figure_is_found_however_it_is_spelled_or_marked_up() {
         "10<sup>3</sup> ms", "`{= 7}` ms", "耗时7 ms", "a 4x gain", "It is 4x.", "3x the bandwidth", "a 1.5x kernel", "| a |\n|---|\n| 7 ms |",
         "![a](https://example.org/a.png \"It takes 7 ms\")", "### In 7 ms", ":::note\n7 ms\n:::",
         "Text[^a].\n\n## Later\n\n[^a]: 7 ms",
+        "3 TiB/s", "3 GByte/s", "3 TB / sec", "3 TB a second", "100 tokens/s", "5k requests per second", "128 bytes per cycle", "60 fps",
+        "2 hours", "1.7 ghz", "600 SM cycles", "2 million cycles", "a speedup of 1.8", "faster by 50%", "30% lower latency",
+        "a 30% improvement", "90% of peak", "4 times higher bandwidth", "unrolling gives 4x",
+        "![It takes 7 ms](https://example.org/a.png)", "<img src=\"https://example.org/a.png\" alt='7 ms'>",
+        "| n | Time (ms) |\n|-|-|\n| 1 | **7.5** |", "| n | 1 |\n|-|-|\n| GB/s | 900 |", "| n | Speed-up |\n|-|-|\n| 1 | 2 |",
     ];
     assert_eq!(refused(&texts), texts);
 }
@@ -41,6 +46,9 @@ fn a_count_a_shape_and_a_variable_are_no_figures() {
         "a 4x unroll", "8x A100 GPUs", "PCIe 16x", "a PCIe 4.0 16x link", "$y = 2x$", "$2s + 3W$", "$2 \\times n$", "a 4×4 tile",
         "2 second-level caches", "50 percent of them", "2 FLOPs", "5 ops", "FP16 is", "the top 3 tops", "4 GB", "7 | ms",
         "`{typed 3.35 TB/s}`", "```\ntime: 7 ms\n```", "## Later\n\n7 ms",
+        "unrolled 4x", "unroll it 4x and go", "`y = 2x`", "`2x + 1`", "50% more threads", "thread 2 reads a second array", "4 times the size",
+        "a 4 K tile", "![A 4x4 tile](https://example.org/7ms.png)", "<img src=\"https://example.org/7ms.png\">",
+        "| n | W | Time (ms) |\n|-|-|-|\n| 1 | 2 | `{typed 7}` |", "| Size (MB) |\n|-|\n| 4 |",
     ];
     assert_eq!(refused(&texts), [""; 0]);
 }
@@ -73,4 +81,18 @@ fn a_marked_figure_says_that_it_is_typed_wherever_it_shows() {
     );
     has(&site.read("public/llms.txt"), &["Rated at 3.35 TB/s (typed) and 6\u{a0}ms (typed)."]);
     assert!(!page.contains("class=\"value\""));
+}
+
+#[test]
+fn a_numbered_heading_starts_a_measured_section_too() {
+    let site = site_with("", &format!("Intro.\n\n## 3.1 Measured\n\n{BLOCK}\n\nIt takes 7 ms."));
+    site.axpy().recorded().run("check").status(1).says("`7 ms` is typed");
+}
+
+#[test]
+fn a_figure_in_an_images_description_can_be_marked() {
+    let images = "![At `{typed 7 ms}`](a.png) <img src=\"a.png\" alt=\"At {typed 8 ms}\">";
+    let site = site_with("", &format!("Intro.\n\n## Measured\n\n{BLOCK}\n\n{images}"));
+    site.file("content/a.png", "png").axpy().recorded().run("build --frozen").status(0);
+    has(&site.read("public/a.html"), &["alt=\"At 7 ms (typed)\"", "alt=\"At 8 ms (typed)\""]);
 }

@@ -11,7 +11,7 @@ const MARK: &str = "{typed ";
 /// Dimensions that describe a problem, and not how fast it was solved.
 const NOT_PERFORMANCE: &[Dimension] = &[Dimension::NONE, Dimension::BYTES, Dimension::OPERATIONS, Dimension::INTENSITY];
 
-/// How prose spells the parts of a unit, and their symbols. Plurals have an `s` more.
+/// How prose spells the parts of a unit, and a symbol of the same dimension. Plurals have an `s` more.
 const PREFIXES: &[(&str, &str)] = &[
     ("pico", "p"),
     ("nano", "n"),
@@ -27,22 +27,39 @@ const PREFIXES: &[(&str, &str)] = &[
 const NAMES: &[(&str, &str)] = &[
     ("second", "s"),
     ("minute", "min"),
+    ("hour", "min"),
     ("byte", "B"),
     ("flop", "FLOP/s"),
     ("op", "OPS"),
     ("cycle", "cycles"),
     ("clock", "cycles"),
+    ("clk", "cycles"),
     ("watt", "W"),
     ("joule", "J"),
     ("hertz", "Hz"),
 ];
-const PER_SECOND: &[&str] = &["/s", "/sec", "/second", " / s", " per second", " per sec", " a second"];
+/// Whatever is counted per one of these is a rate: `TB/sec`, `tokens per second`, `bytes per clock`.
+const PER_TIME: &[&str] = &["s", "sec", "second", "cycle", "clock", "clk"];
+/// These may stand between a number and its unit: `2 million cycles`, `600 SM cycles`.
+const BEFORE_UNIT: &[&str] = &["k", "K", "M", "thousand", "million", "billion", "trillion", "GPU", "SM", "core"];
 
 #[rustfmt::skip]
 const COMPARISONS: &[&str] = &[
     "faster", "slower", "quicker", "longer", "shorter", "as fast", "as slow", "as long", "the speed", "speedup",
     "speed-up", "speed up", "slowdown", "slow-down", "less time", "more time",
 ];
+/// A share before one of these is a figure: `90% of peak`, `a 30% improvement`.
+#[rustfmt::skip]
+const AFTER_SHARE: &[&str] = &[
+    "of peak", "of the peak", "of its peak", "of theoretical", "of the theoretical", "improvement", "gain",
+];
+/// `50% higher` and `4 times more` are figures before one of `QUALITIES`.
+const DEGREES: &[&str] = &["higher", "lower", "more", "less", "better", "worse"];
+const QUALITIES: &[&str] = &["bandwidth", "throughput", "latency", "performance", "speed", "time", "power", "energy"];
+/// A number after one of these is a figure, with or without a unit.
+const BEFORE_RATIO: &[&str] = &["speedup of", "speed-up of", "slowdown of", "faster by", "slower by"];
+/// Shortly before `4x`, these show it to be a link's width or a count.
+const BEFORE_COUNT: &[&str] = &["PCI", "unroll", "Unroll"];
 /// After `4x`, these show it to be a ratio. Any other word is taken for the thing that it counts, as in `4x unroll`.
 #[rustfmt::skip]
 const AFTER_RATIO: &[&str] = &[
@@ -73,6 +90,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
             if let Some(length) = unit_length(before, &text[start..at], &text[at..]) {
                 return Some(start..at + length);
             }
+            if BEFORE_RATIO.iter().any(|words| before.trim_end().ends_with(words)) {
+                return Some(start..at + usize::from(text[at..].starts_with('%')));
+            }
         }
     })
 }
@@ -100,21 +120,23 @@ fn unit_length(before: &str, number: &str, after: &str) -> Option<usize> {
     let word = word_at(rest);
     let following = &rest[word.len()..];
     let length = match word {
-        "" if rest.starts_with('%') => compares(&rest[1..]).then_some(1)?,
+        "" if rest.starts_with('%') => is_share(&rest[1..]).then_some(1)?,
         "" if rest.starts_with('×') => {
             is_ratio(before, number, space, &rest['×'.len_utf8()..]).then_some('×'.len_utf8())?
         }
         "x" | "X" => is_ratio(before, number, space, following).then_some(1)?,
-        "times" | "fold" | "percent" => compares(following).then_some(word.len())?,
-        "per" if following.starts_with(" cent") => compares(&following[" cent".len()..]).then_some("per cent".len())?,
+        "times" | "fold" => compares(following).then_some(word.len())?,
+        "percent" => is_share(following).then_some(word.len())?,
+        "per" if following.starts_with(" cent") => is_share(&following[" cent".len()..]).then_some("per cent".len())?,
         // 0s and 1s, the 1990s, and two 4090s.
         "s" if space == 0 && (matches!(number, "0" | "1") || is_name_of_many(number)) => return None,
         // The 2 second-level caches.
         "second" if following.starts_with('-') => return None,
-        _ => {
-            let (dimension, length) = unit_in_prose(rest)?;
-            (!NOT_PERFORMANCE.contains(&dimension)).then_some(length)?
+        _ if BEFORE_UNIT.contains(&word) => {
+            let unit = following.trim_start();
+            rest.len() - unit.len() + performance_unit(unit)?
         }
+        _ => performance_unit(rest)?,
     };
     Some(space + length)
 }
@@ -127,22 +149,31 @@ fn word_at(text: &str) -> &str {
     &text[..text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())]
 }
 
-/// The dimension and the length of the unit that `text` starts with, as a symbol or in words.
-fn unit_in_prose(text: &str) -> Option<(Dimension, usize)> {
+/// The length of the unit of performance that `text` starts with, as a symbol or in words.
+fn performance_unit(text: &str) -> Option<usize> {
     let word = word_at(text);
-    let follows =
-        |ending: &&&str| text[word.len()..].strip_prefix(**ending).is_some_and(|rest| word_at(rest).is_empty());
-    if let Some(ending) = PER_SECOND.iter().find(follows) {
-        // `TB/sec`, `gb/s` and `FLOPs per second`.
-        let amount = spelled_out(word).unwrap_or_else(|| word.trim_end_matches('s').to_uppercase());
-        let (unit, _) = unit_at(&format!("{amount}/s")).or_else(|| unit_at(word))?;
-        let dimension = if NOT_PERFORMANCE.contains(&unit.dimension) { Dimension::BANDWIDTH } else { unit.dimension };
-        return Some((dimension, word.len() + ending.len()));
+    if word.starts_with(char::is_alphabetic)
+        && let Some(length) = per_time(&text[word.len()..])
+    {
+        return Some(word.len() + length);
     }
-    match spelled_out(word).or_else(|| respelled(word)).and_then(|symbol| unit_at(&symbol)) {
-        Some((unit, _)) => Some((unit.dimension, word.len())),
-        None => unit_at(text).map(|(unit, length)| (unit.dimension, length)),
+    let (unit, length) = match spelled_out(word).or_else(|| respelled(word)).and_then(|symbol| unit_at(&symbol)) {
+        Some((unit, _)) => (unit, word.len()),
+        None => unit_at(text)?,
+    };
+    if !NOT_PERFORMANCE.contains(&unit.dimension) {
+        return Some(length);
     }
+    // `3 TB a second`. After a word that is no unit, "a second" is more often "another".
+    let rest = text[length..].strip_prefix(" a second")?;
+    word_at(rest).is_empty().then_some(text.len() - rest.len())
+}
+
+/// The length of the `/s` or ` per second` that `text` starts with.
+fn per_time(text: &str) -> Option<usize> {
+    let rest = ["/", " / ", " per "].iter().find_map(|per| text.strip_prefix(per))?;
+    let time = word_at(rest);
+    PER_TIME.contains(&time).then_some(text.len() - rest.len() + time.len())
 }
 
 /// The symbol for an abbreviation such as `GBps`, `msec` or `Tflops`.
@@ -150,6 +181,8 @@ fn respelled(word: &str) -> Option<String> {
     let word = word.to_lowercase();
     if let Some(prefix) = word.strip_suffix("bps") {
         Some(format!("{}B/s", prefix.to_uppercase()))
+    } else if matches!(word.as_str(), "fps" | "khz" | "mhz" | "ghz") {
+        Some("Hz".to_owned())
     } else if let Some(prefix) = word.trim_end_matches('s').strip_suffix("sec") {
         Some(format!("{prefix}s"))
     } else {
@@ -169,10 +202,38 @@ fn spelled_out(word: &str) -> Option<String> {
 
 /// Whether the text starts with a word such as "faster".
 pub fn compares(text: &str) -> bool {
-    let text = text.trim_start().as_bytes();
-    COMPARISONS
-        .iter()
-        .any(|word| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes())))
+    after_any(text, COMPARISONS).or_else(|| after_any(after_any(text, DEGREES)?, QUALITIES)).is_some()
+}
+
+/// Whether a percentage before this text is one of performance.
+fn is_share(text: &str) -> bool {
+    compares(text) || after_any(text, AFTER_SHARE).is_some()
+}
+
+/// What follows the one of `phrases` that the text starts with, in any letter case.
+fn after_any<'a>(text: &'a str, phrases: &[&str]) -> Option<&'a str> {
+    let text = text.trim_start();
+    phrases.iter().find_map(|phrase| {
+        let (start, rest) = text.split_at_checked(phrase.len())?;
+        start.eq_ignore_ascii_case(phrase).then_some(rest)
+    })
+}
+
+/// The unit that a table's header gives to bare numbers: `Time (ms)`, `Bandwidth, GB/s`, `TFLOP/s`, `Speed-up`.
+pub fn unit_of_header(header: &str) -> Option<&str> {
+    let header = header.trim().trim_end_matches([')', ']']);
+    if after_any(header, &["speedup", "speed-up", "slowdown"]).is_some() {
+        return Some("x");
+    }
+    let unit = header.rsplit(['(', '[', ',', ' ']).next()?;
+    // A column named `W` or `s` holds a variable.
+    (header.len() > 1 && performance_unit(unit) == Some(unit.len())).then_some(unit)
+}
+
+/// Whether the text is a number and no more.
+pub fn is_bare_number(text: &str) -> bool {
+    let text = text.trim_start_matches(['~', '≈', '<', '>', ' ']);
+    text.starts_with(|c: char| c.is_ascii_digit()) && number_length(text) == text.len()
 }
 
 /// Whether `4x` is a speed-up, and not a count (`4x unroll`), a shape (`4x 8`) or a link's width (`PCIe 16x`).
@@ -181,11 +242,26 @@ fn is_ratio(before: &str, number: &str, space: usize, after: &str) -> bool {
         return true;
     }
     let next = word_at(after.trim_start().trim_start_matches('-'));
-    let is_link_width = before[before.floor_char_boundary(before.len().saturating_sub(16))..].contains("PCI");
-    if space > 0 || is_link_width || next.starts_with(|c: char| c.is_ascii_digit()) {
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(16))..];
+    let is_count = !number.contains('.')
+        && BEFORE_COUNT.iter().filter_map(|word| near.rsplit_once(word)).any(|(_, between)| is_filling(between));
+    // `y = 2x` and `2x + 1`.
+    let is_algebra = after.starts_with(" + ")
+        || near
+            .strip_suffix(" = ")
+            .is_some_and(|left| left.rsplit(|c: char| !c.is_alphanumeric()).next().is_some_and(|name| name.len() == 1));
+    if space > 0 || is_count || is_algebra || next.starts_with(|c: char| c.is_ascii_digit()) {
         return false;
     }
     number.contains('.') || next.is_empty() || AFTER_RATIO.contains(&next.to_lowercase().as_str())
+}
+
+/// Whether this text leaves a number to the word before it, as in `PCIe 4.0 16x` and `unrolled by 4x`. `unrolling gives 4x` does not.
+fn is_filling(between: &str) -> bool {
+    let mut words = between.split(' ').skip(1);
+    words.all(|word| {
+        ["", "it", "by", "Express", "Gen", "gen"].contains(&word) || word.ends_with(|c: char| c.is_ascii_digit())
+    })
 }
 
 /// The figure in a code span such as `{typed 3.35 TB/s}`.
@@ -203,4 +279,9 @@ pub fn replace_marks(text: &str, replace: impl Fn(&str) -> String) -> String {
         rest = after.strip_prefix('`').unwrap_or(after);
     }
     out + rest
+}
+
+/// Replaces each mark in plain text by its figure and the word "typed".
+pub fn spell_out_marks(text: &str) -> String {
+    replace_marks(text, |figure| [figure, TYPED].concat())
 }

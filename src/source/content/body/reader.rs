@@ -63,6 +63,8 @@ impl Reader<'_> {
             typed::add_notices(&mut items, &measured);
         }
 
+        typed::spell_out_marks(&mut items);
+
         tables::add_frames(&mut items);
         footnotes::move_to_end(&mut items, self);
         write::write(items, self);

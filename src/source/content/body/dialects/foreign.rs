@@ -62,6 +62,12 @@ fn inline(before: &str, text: &str) -> Option<Finding> {
         }
         [b'{', b'/', b'*', ..] => found("an MDX comment", "write `<!-- ... -->`, which is dropped"),
         [b'{', b'#', b' ', ..] => found("a template's comment", "write `<!-- ... -->`, which is dropped"),
+        [b'{', ..] if text.starts_with("{::comment}") => {
+            found("a comment of kramdown", "write `<!-- ... -->`, which is dropped")
+        }
+        [b'{', b'!', ..] if before.is_empty() || before.ends_with('\n') => {
+            found("an included snippet", "paste its text here")
+        }
         [b'{', b':' | b' ' | b'.' | b'#', ..] if before.ends_with([')', ']']) => {
             found("a list of attributes", "write `<img>` or `<a>` to give one attributes")
         }
@@ -73,7 +79,7 @@ fn inline(before: &str, text: &str) -> Option<Finding> {
         }
         [b'[', b'[', ..] => {
             let (_, rest) =
-                text[2..].split_at(text[2..].find(|c: char| !c.is_alphanumeric() && !" -_|#/".contains(c))?);
+                text[2..].split_at(text[2..].find(|c: char| !c.is_alphanumeric() && !" -_|#/.".contains(c))?);
             let is_link =
                 rest.starts_with("]]") && text[2..].starts_with(char::is_alphabetic) && !rest[2..].starts_with('(');
             is_link.then(|| ("a wiki link".to_owned(), "write `[text](name)`, or put it between backticks"))
@@ -83,9 +89,21 @@ fn inline(before: &str, text: &str) -> Option<Finding> {
             let is_citation = rest.starts_with([']', ';', ',']) && !rest[1..].starts_with(['(', '[', ':']);
             is_citation.then(|| ("a citation".to_owned(), "write a footnote, or list it under `sources`"))
         }
+        [b'[', first, ..] if before.ends_with('^') && first.is_ascii_alphabetic() && has_words_in_brackets(text) => {
+            found("an inline footnote", "write `[^name]`, and define it below")
+        }
+        // Editors that correct punctuation turn `--` into a dash.
+        [b'<', b'!', ..] if text[2..].starts_with(['–', '—']) => {
+            found("a comment with a long dash", "write `<!-- ... -->`, with two hyphens")
+        }
         [b'<', ..] => element(text),
         _ => None,
     }
+}
+
+/// `^[see below]` has, and the pattern `^[a-z]` has not.
+fn has_words_in_brackets(text: &str) -> bool {
+    name_in(&text[1..]).1.starts_with([' ', ','])
 }
 
 /// An element shows as one by its end tag, an attribute or a closing slash. `fragment<half>` has none of these.

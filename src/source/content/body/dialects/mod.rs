@@ -1,6 +1,7 @@
 //! What other generators add to Markdown. Each file rewrites one dialect into Markdown and HTML that the passes know.
 //! `foreign` warns of what is left.
 
+mod addresses;
 mod call_out;
 mod colon_fences;
 mod foreign;
@@ -27,6 +28,7 @@ pub fn rewrite(draft: &mut Draft, faults: &mut Vec<Diagnostic>) -> Result<()> {
     kramdown::rewrite(draft);
     colon_fences::rewrite(draft, faults);
     tex::rewrite(draft);
+    addresses::rewrite(draft);
     foreign::warn(draft, faults);
     Ok(())
 }

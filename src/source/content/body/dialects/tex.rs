@@ -41,6 +41,16 @@ pub fn rewrite(draft: &mut Draft) {
     }
 }
 
+/// Whether a text of this draft, such as one in a block of HTML, would hold a formula if it were Markdown.
+pub fn has_formula(text: &str, outer: &Draft) -> bool {
+    if !text.contains(['$', '\\']) {
+        return false;
+    }
+    let mut draft = Draft::of_text(outer.source, text.trim_start().into(), 0..0);
+    rewrite(&mut draft);
+    text.contains("$$") || !draft.formulas.is_empty() || !draft.layout().inline_math.is_empty()
+}
+
 /// The end of the formula that starts at `at`, and the formula unless pulldown-cmark reads it rightly.
 fn formula_at(draft: &Draft, at: usize, closers: &mut Closers) -> Option<(usize, Option<Tex>)> {
     let rest = &draft.text[at..];

@@ -16,7 +16,8 @@ fn push(line: &mut String, node: &MathDomNode) {
     match node {
         MathDomNode::Text(text) if text.text == APPLY => line.push(' '),
         MathDomNode::Text(text) => {
-            if text.text == "(" && line.ends_with(' ') && line.trim_end().ends_with(char::is_alphabetic) {
+            let is_call = text.text == "(" && line.trim_end().ends_with(char::is_alphabetic);
+            if line.ends_with(' ') && (is_call || text.text == ")") {
                 line.pop();
             }
             line.push_str(&text.text);

@@ -1,4 +1,4 @@
-//! Code fences that are not closed, and so turn what follows into code.
+//! Text that became code by accident: after a fence that is not closed, or by its indentation.
 
 use crate::base::diag::Diagnostic;
 use crate::source::content::body::draft::Draft;
@@ -28,6 +28,11 @@ pub fn check(items: &[Item], draft: &Draft, reader: &mut Reader) {
         let Kind::CodeBlock(block) = &item.kind else { continue };
         let typed = &draft.text[item.range.clone()];
         let first = typed.lines().next().unwrap_or_default();
+        if block.info.is_none() && block.text.trim_start().starts_with("<!--") {
+            let error = Diagnostic::error("this comment is indented as code, and would be shown");
+            let span = draft.span(item.range.start..item.range.start + first.len());
+            reader.faults.push(error.at(span).hint("indent it less, or put it in a code fence to show it"));
+        }
         let Some((fence, _)) = fence_of(first).filter(|_| block.info.is_some()) else { continue };
         let is_closed = typed.lines().count() > 1 + block.text.lines().count()
             && typed.lines().next_back().and_then(fence_of).is_some();

@@ -9,7 +9,7 @@ use crate::base::diag::{Diagnostic, Report, closest};
 use crate::source::content::body::items::{CodeBlock, Item, Kind, Tex};
 use crate::source::content::body::reader::Reader;
 use crate::source::content::body::{Code, Piece, Reference, comments, figures};
-use crate::source::content::{Block, Formula};
+use crate::source::content::{Block, Formula, cut_short};
 
 /// Languages that GitHub draws as a diagram.
 const DIAGRAMS: &[&str] = &["mermaid", "geojson", "topojson", "stl"];
@@ -104,6 +104,7 @@ fn measured(block: &CodeBlock, range: Range<usize>, reader: &mut Reader) -> Opti
     } else {
         source.text[..block.lines.start].trim_end_matches(' ').len()
     };
+    cut_short::warn_in_block(source, start..block.lines.end, reader.faults);
     let Some(block) = Block::parse(source, start..block.lines.end, source.span(range)).report(reader.faults) else {
         reader.body.incomplete = true;
         return None;

@@ -92,9 +92,9 @@ fn words_of(phrases: &[Phrase], body: &Body) -> String {
     words
 }
 
-/// At the first level, `# Measured bandwidth` is a title.
+/// A number may stand first, as in `3.1 Measured`. At the first level, `# Measured bandwidth` is a title.
 fn is_measured(text: &str, level: HeadingLevel) -> bool {
-    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.contains(char::is_alphabetic));
     words.next().is_some_and(|word| word.eq_ignore_ascii_case("measured"))
         && (level > HeadingLevel::H1 || words.next().is_none())
 }

@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Parser};
 
 use super::fences;
 use crate::base::diag::{Diagnostic, Result};
+use crate::source::content::body::dialects::tex;
 use crate::source::content::body::draft::Draft;
 use crate::source::content::body::items::{Item, Kind, TypedTag, too_deep};
 use crate::source::content::body::reader::Reader;
@@ -16,6 +17,8 @@ use crate::source::content::body::{MAX_DEPTH, comments};
 /// Tags that need no end tag, and so do not pile up.
 const UNNESTED: &[&str] =
     &["a", "br", "col", "dd", "dt", "hr", "img", "li", "p", "tbody", "td", "tfoot", "th", "thead", "tr", "wbr"];
+
+const MOVE_IT: &str = "move it into Markdown text, with blank lines round that";
 
 /// Whether an element is a part of a line, with text of its own.
 #[rustfmt::skip]
@@ -39,6 +42,7 @@ pub fn run<'a>(items: &mut Vec<Item<'a>>, draft: &Draft, reader: &mut Reader) ->
             Kind::HtmlBlock(html) => {
                 check_block(&html, &item.range, draft, reader);
                 let parts = split(&html, item.range.clone(), None, draft);
+                warn_of_math(&parts, draft, reader);
                 let is_text =
                     |part: &Item| matches!(&part.kind, Kind::Event(Event::InlineHtml(text)) if !text.trim().is_empty());
                 if parts.iter().any(is_text) && !parts.iter().any(|part| matches!(part.kind, Kind::Tag(_))) {
@@ -67,11 +71,27 @@ fn check_block(html: &str, range: &Range<usize>, draft: &Draft, reader: &mut Rea
         let error = Diagnostic::error("a Measured block stands inside this HTML").at(draft.span(range.clone()));
         reader.miss_block(error.hint("put a blank line before the block"));
     }
-    for (sign, what) in [("`{=", "a value"), ("`{typed ", "a typed figure's mark"), ("$$", "math")] {
+    for (sign, what) in [("`{=", "a value"), ("`{typed ", "a typed figure's mark")] {
         if let Some(at) = draft.text[range.clone()].find(sign).map(|at| range.start + at) {
             let warning = Diagnostic::warning(format!("{what} in a block of HTML shows as typed"));
-            let hint = "move it into Markdown text, with blank lines round that";
-            reader.faults.push(warning.at(draft.span(at..at + sign.len())).hint(hint));
+            reader.faults.push(warning.at(draft.span(at..at + sign.len())).hint(MOVE_IT));
+        }
+    }
+}
+
+/// Warns of the first text outside code that would be a formula in Markdown.
+fn warn_of_math(parts: &[Item], draft: &Draft, reader: &mut Reader) {
+    let mut code_depth = 0usize;
+    for part in parts {
+        match &part.kind {
+            Kind::Tag(tag) if matches!(tag.name, "code" | "pre" | "kbd" | "samp") => {
+                code_depth = if tag.closes { code_depth.saturating_sub(1) } else { code_depth + 1 };
+            }
+            Kind::Event(Event::InlineHtml(text)) if code_depth == 0 && tex::has_formula(text, draft) => {
+                let warning = Diagnostic::warning("math in a block of HTML shows as typed");
+                return reader.faults.push(warning.at(draft.span(part.range.clone())).hint(MOVE_IT));
+            }
+            _ => {}
         }
     }
 }

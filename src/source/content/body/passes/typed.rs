@@ -41,7 +41,7 @@ pub fn check(items: &[Item], measured: &[Range<usize>], summary: &[Item], reader
         for text in block.title.iter_mut().chain(labels) {
             let unmarked = figures::replace_marks(text, |_| BREAK.to_owned());
             reader.faults.extend(figures::find(&unmarked).map(|at| typed(Level::Error, &unmarked[at], &block.span)));
-            *text = figures::replace_marks(text, |figure| [figure, figures::TYPED].concat());
+            *text = figures::spell_out_marks(text);
         }
     }
     false
@@ -52,6 +52,27 @@ fn typed(level: Level, figure: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(level, format!("`{figure}` is typed, not measured"))
         .at(span.within(figure, 0..figure.len()))
         .hint(hint)
+}
+
+/// An image's description can have no markup, so a mark in it becomes words.
+pub fn spell_out_marks(items: &mut [Item]) {
+    for item in items {
+        let text = match &mut item.kind {
+            Kind::Image(image) => &mut image.alt,
+            Kind::Tag(tag) if tag.name == "img" => &mut tag.html,
+            _ => continue,
+        };
+        *text = figures::spell_out_marks(text);
+    }
+}
+
+/// The value of `alt` in a typed `<img>`.
+fn alt_of(tag: &str) -> &str {
+    let value = tag.split_once("alt=").map_or("", |(_, rest)| rest);
+    match value.chars().next() {
+        Some(quote @ ('"' | '\'')) => value[1..].split(quote).next().unwrap_or_default(),
+        _ => value.split([' ', '>']).next().unwrap_or_default(),
+    }
 }
 
 /// Puts a notice after the heading of each Measured section.
@@ -73,6 +94,45 @@ pub fn add_notices(items: &mut Vec<Item>, measured: &[Range<usize>]) {
 struct Prose {
     text: String,
     stretches: Vec<Stretch>,
+    table: Table,
+}
+
+/// The table that is being read. A bare number in it has the unit of its column's header, or of its row's first cell.
+#[derive(Default)]
+struct Table {
+    column_units: Vec<Option<String>>,
+    row_unit: Option<String>,
+    is_in_body: bool,
+    column: usize,
+    /// Where the open cell starts in the text.
+    cell_start: usize,
+}
+
+impl Table {
+    /// Follows the table's events. At the end of a cell that is a bare number, it adds the unit to `text`.
+    fn follow(&mut self, event: &Event, text: &mut String) {
+        match event {
+            Event::Start(Tag::Table(_)) => *self = Self::default(),
+            Event::Start(Tag::TableRow) => (self.is_in_body, self.column, self.row_unit) = (true, 0, None),
+            Event::Start(Tag::TableCell) => self.cell_start = text.len() + BREAK.len(),
+            Event::End(TagEnd::TableCell) => {
+                let cell = text.get(self.cell_start..).unwrap_or_default();
+                let own_unit = || figures::unit_of_header(cell).map(str::to_owned);
+                if !self.is_in_body {
+                    self.column_units.push(own_unit());
+                } else if figures::is_bare_number(cell) {
+                    let unit = self.column_units.get(self.column).and_then(Option::as_ref).or(self.row_unit.as_ref());
+                    if let Some(unit) = unit {
+                        text.extend([if unit == "x" { "" } else { " " }, unit]);
+                    }
+                } else if self.column == 0 && !figures::has_figure(cell) {
+                    self.row_unit = own_unit();
+                }
+                self.column += 1;
+            }
+            _ => {}
+        }
+    }
 }
 
 struct Stretch {
@@ -117,7 +177,12 @@ impl Prose {
 
     fn push(&mut self, item: &Item, body: &Body) {
         let mut stretch = Stretch { at: self.text.len(), range: item.range.clone(), is_algebra: false };
+        if let Kind::Event(event) = &item.kind {
+            self.table.follow(event, &mut self.text);
+        }
         match &item.kind {
+            Kind::Image(image) => self.push_description(&image.alt),
+            Kind::Tag(tag) if tag.name == "img" => self.push_description(&tags::unescape(alt_of(&tag.html))),
             Kind::Event(Event::Text(text) | Event::Code(text)) => self.text.push_str(text),
             Kind::Event(Event::InlineHtml(html)) => self.text.push_str(&tags::unescape(html)),
             Kind::Event(Event::SoftBreak | Event::HardBreak) => self.text.push(' '),
@@ -142,6 +207,10 @@ impl Prose {
         if self.text.len() > stretch.at {
             self.stretches.push(stretch);
         }
+    }
+
+    fn push_description(&mut self, text: &str) {
+        self.text.extend([BREAK, &figures::replace_marks(text, |_| BREAK.to_owned()), BREAK]);
     }
 
     /// Each figure, with the bytes of the source that hold its start.
