@@ -1,6 +1,7 @@
 //! Other generators' syntax is rendered, or gets a warning.
 
 use super::{BLOCK, between, has, shows, site_with, warns};
+use crate::support::{SIGNED, Site};
 
 #[test]
 fn admonitions_become_call_outs() {
@@ -105,4 +106,15 @@ fn ordinary_text_gets_no_warning() {
         ("It matches ^[a-z]+", "^[a-z]+"),
         ("`{% if %}` and $x^{{a}}$ and `[[nodiscard]]`", "{% if %}"),
     ]);
+}
+
+/// Release 0.1.0 made this seal, and showed the block as code. Its reviewer saw no figures, so it cannot vouch for them.
+#[test]
+fn a_block_that_was_code_to_a_version_1_seal_needs_a_new_signature() {
+    let body = "!!! note\n\n    ```measured\n    kernel: matmul-tiled\n    params: { n: 256 }\n    ```\n";
+    let site = Site::fixture("format-1");
+    site.file("content/a.md", format!("---\n{SIGNED}seal: v1:e235823db516a3b88b6411a230dd17e6\n---\n{body}"));
+    site.run("build --frozen").status(1).says("has changed since it was reviewed");
+    site.run("sign a --as reviewer --name Bo").status(0);
+    site.run("build --frozen").status(0);
 }
