@@ -33,9 +33,14 @@ pub struct Properties {
     /// As NVML writes it, without its prefix.
     pub uuid: String,
     pub sm_clock: f64,
+    /// 0 where it is not known.
     pub memory_clock: f64,
     pub bus_bits: u32,
     pub warps_per_sm: u32,
+    /// Whether it shares the host's memory, as a Jetson does.
+    pub is_integrated: bool,
+    /// Whether the driver limits a kernel's time, as it does where the GPU has a display.
+    pub has_watchdog: bool,
 }
 
 /// Starts the driver, and lists at least one GPU, in CUDA's order.
@@ -72,6 +77,9 @@ fn properties(ordinal: c_int) -> Result<Properties, Error> {
         let (name, mig) = name.split_once(" MIG ").map_or((&*name, None), |(name, slice)| (name, Some(slice)));
         let uuid = answer([0u8; 16], |uuid| cu!(cuDeviceGetUuid_v2(uuid.cast(), handle)))?;
         let hex = format!("{:032x}", u128::from_be_bytes(uuid));
+        let is_integrated = number(Attribute::CU_DEVICE_ATTRIBUTE_INTEGRATED)? != 0;
+        // A Jetson gives its GPU's clock as that of its memory.
+        let memory_khz = if is_integrated { 0 } else { number(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)? };
         Ok(Properties {
             handle,
             ordinal: ordinal as usize,
@@ -88,9 +96,11 @@ fn properties(ordinal: c_int) -> Result<Properties, Error> {
             },
             uuid: [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"),
             sm_clock: 1e3 * f64::from(number(Attribute::CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?),
-            memory_clock: 1e3 * f64::from(number(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?),
+            memory_clock: 1e3 * f64::from(memory_khz),
             bus_bits: number(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?,
             warps_per_sm: number(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? / 32,
+            is_integrated,
+            has_watchdog: number(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
         })
     }
 }

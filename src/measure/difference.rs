@@ -55,6 +55,7 @@ impl Comparison<'_> {
             let (was, is) = (before.get(&metric).unwrap_or(0.0), after.get(&metric).unwrap_or(f64::NAN));
             let kind = match metric.drift() {
                 _ if is.is_nan() => Some(Kind::Vanished),
+                Drift::Time if metric == Metric::Time && self.is_within_one_step(was, is) => None,
                 Drift::Time => self.judge_time(was, is),
                 Drift::Share(least) => {
                     let noise = (before.noise(&metric) + after.noise(&metric)).min(MOST_NOISE);
@@ -72,6 +73,12 @@ impl Comparison<'_> {
 
     fn share(&self) -> f64 {
         self.tolerances.iter().map(|tolerance| tolerance.share()).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// A coarse timer gives either of two neighbouring steps for the same work. The step is the one seen in the rerun,
+    /// so that no record can widen its own tolerance.
+    fn is_within_one_step(&self, was: f64, is: f64) -> bool {
+        self.now.samples.step.is_some_and(|step| (is - was).abs() <= 1.01 * step)
     }
 
     fn judge_time(&self, was: f64, is: f64) -> Option<Kind> {

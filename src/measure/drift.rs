@@ -214,5 +214,11 @@ fn describe(Difference { metric, kind, was, is }: &Difference) -> String {
 fn circumstances(recorded: &Record, now: &Record) -> String {
     let (before, after) = (&recorded.toolchain.driver, &now.toolchain.driver);
     let driver = (before != after).then(|| format!("drivers {before} and {after}"));
-    recorded.mismatch(now).or(driver).map_or(String::new(), |why| format!("the two were measured with {why}; "))
+    let clocks = recorded.clocks.sm.zip(now.clocks.sm).filter(|(before, after)| (after / before - 1.0).abs() > 0.1);
+    let clocks = clocks.map(|(before, after)| format!("clocks of {:.0} and {:.0} MHz", before / 1e6, after / 1e6));
+    recorded
+        .mismatch(now)
+        .or(clocks)
+        .or(driver)
+        .map_or(String::new(), |why| format!("the two were measured with {why}; "))
 }

@@ -25,6 +25,13 @@ impl Gpu {
         slug(&format!("{self} {}sm", self.sm_count))
     }
 
+    /// Whether it is a card for desktops or laptops. Such a card holds neither its rated clock nor its highest one.
+    pub fn is_graphics_card(&self) -> bool {
+        const WORDS: [&str; 10] =
+            ["GeForce", "TITAN", "Quadro", "RTX", "T400", "T500", "T550", "T600", "T1000", "T1200"];
+        self.name.split(' ').any(|word| WORDS.contains(&word))
+    }
+
     /// Whether the model with this id answers to a typed name: each typed word is one of its words, so `H100` names
     /// an NVIDIA H100 80GB HBM3 and not a GH100. A MIG slice answers only to a name that says MIG.
     pub fn answers_to(id: &str, typed: &str) -> bool {

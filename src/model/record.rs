@@ -84,6 +84,7 @@ pub struct Clocks {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sm: Option<f64>,
     pub sm_max: f64,
+    /// 0 where it is not known.
     pub memory: f64,
 }
 
@@ -100,8 +101,11 @@ pub struct Limits {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Samples {
     pub count: u32,
-    /// Samples left out because the GPU was throttled.
+    /// Samples left out because the GPU's clock was low.
     pub dropped: u32,
+    /// The step in which the GPU's events count time, if it is coarse.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<f64>,
     /// Times at evenly spaced ranks, from the shortest to the longest: all of them where they are few.
     pub quantiles: Vec<f64>,
 }

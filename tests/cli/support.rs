@@ -84,6 +84,7 @@ pub fn record(run: &Run, gpu: &Gpu) -> Record {
         samples: Samples {
             count: 5,
             dropped: 0,
+            step: None,
             quantiles: [0.99, 0.995, 1.0, 1.005, 1.02].map(|share| share * time).into(),
         },
         timing_seconds: 0.01,

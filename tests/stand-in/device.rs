@@ -17,7 +17,8 @@ fn attribute(which: u32) -> Result<u32, Status> {
     Ok(match which {
         13 => 1000 * SETTINGS.rated_mhz,
         16 => SETTINGS.sm_count,
-        18 => 0, // integrated
+        17 => SETTINGS.watchdog.into(),
+        18 => SETTINGS.integrated.into(),
         36 => 1000 * SETTINGS.memory_mhz,
         37 => 8,        // bits of the memory bus, which make a limit of 2 GB/s
         38 => 64 << 10, // bytes of L2

@@ -10,6 +10,8 @@ use crate::settings::SETTINGS;
 use crate::stream::{Work, time_for};
 use crate::*;
 
+static WATCHED_NS: AtomicU64 = AtomicU64::new(0);
+
 pub struct Launch<'a> {
     /// The address of each argument. They are valid only until the launch returns.
     pub args: *const usize,
@@ -103,7 +105,9 @@ unsafe fn gate([open, report, least, patience]: [usize; 4]) -> Work {
             }
             std::thread::sleep(Duration::from_micros(50));
         }
-        items(report, 2)?.copy_from_slice(&[held, cycles(held, SETTINGS.idle_mhz)]);
+        let is_warm = WATCHED_NS.load(Ordering::SeqCst) >= SETTINGS.warm_up_ns;
+        let mhz = if is_warm { SETTINGS.busy_mhz } else { SETTINGS.idle_mhz };
+        items(report, 2)?.copy_from_slice(&[held, cycles(held, mhz)]);
         Ok(held)
     })
 }
@@ -117,7 +121,9 @@ unsafe fn stamp([report]: [usize; 1]) -> Work {
 
 unsafe fn watch([lost, duration]: [usize; 2]) -> Work {
     Box::new(move |_| {
-        items(lost, 1)?[0] = (SETTINGS.foreign_share * duration as f64) as u64;
+        WATCHED_NS.fetch_add(duration as u64, Ordering::SeqCst);
+        let frames = (duration as u64).div_ceil(1_000_000_000 / 60);
+        items(lost, 1)?[0] = (SETTINGS.foreign_share * duration as f64) as u64 + frames * SETTINGS.frame_ns;
         Ok(duration as u64)
     })
 }

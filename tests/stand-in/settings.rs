@@ -24,6 +24,8 @@ pub struct Settings {
     pub max_mhz: u32,
     /// The SM clock that the gate sees.
     pub idle_mhz: u32,
+    /// Once `watch` has kept the GPU busy for this many nanoseconds in all, the gate sees the busy clock.
+    pub warm_up_ns: u64,
     /// The SM clock during a sample.
     pub busy_mhz: u32,
     pub memory_mhz: u32,
@@ -33,6 +35,10 @@ pub struct Settings {
     pub slowdown: f64,
     /// The share of the GPU's time that other processes take.
     pub foreign_share: f64,
+    /// What a desktop takes for each of its 60 frames per second. One starts with every look.
+    pub frame_ns: u64,
+    pub watchdog: bool,
+    pub integrated: bool,
     /// How many NVML lists, this one included.
     pub compute_processes: u32,
     pub graphics_processes: u32,
@@ -59,11 +65,15 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
         rated_mhz,
         max_mhz: setting("MAX_MHZ", rated_mhz),
         idle_mhz: setting("IDLE_MHZ", rated_mhz),
+        warm_up_ns: setting("WARM_UP_NS", u64::MAX),
         busy_mhz: setting("BUSY_MHZ", rated_mhz),
         memory_mhz: setting("MEMORY_MHZ", 1000),
         event_step_ns: setting("EVENT_STEP_NS", 1),
         slowdown: setting("SLOWDOWN", 1.0),
         foreign_share: setting("FOREIGN_SHARE", 0.0),
+        frame_ns: setting("FRAME_NS", 0),
+        watchdog: setting("WATCHDOG", false),
+        integrated: setting("INTEGRATED", false),
         compute_processes: setting("COMPUTE_PROCESSES", 1),
         graphics_processes: setting("GRAPHICS_PROCESSES", 0),
         throttle_reasons: setting("THROTTLE_REASONS", 0),

@@ -132,7 +132,12 @@ impl Record {
             clocks: model::Clocks { sm: clocks.sm, sm_max: clocks.sm_max, memory: clocks.memory },
             limits: model::Limits { bandwidth: limits.bandwidth, flops: limits.flops },
             readings: readings(self.metrics),
-            samples: model::Samples { count: samples.count, dropped: samples.dropped, quantiles: samples.quantiles },
+            samples: model::Samples {
+                count: samples.count,
+                dropped: samples.dropped,
+                step: None,
+                quantiles: samples.quantiles,
+            },
             timing_seconds: self.timing_seconds,
             cost_seconds: self.cost_seconds,
             history: model::History::default(),

@@ -11,6 +11,9 @@ use crate::model::{Compute, Metric, Readings, Record};
 /// The significant digits of a figure that depends on the host.
 pub(super) const HOST_DIGITS: usize = 2;
 
+/// A graphics card's peak is taken to be at least this share of its limit: half the rate, at half the highest clock.
+const LEAST_PEAK: f64 = 0.25;
+
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub run: &'a Run,
@@ -28,18 +31,30 @@ impl Evidence<'_> {
         match metric {
             Metric::Spread => readings.get(&Metric::Time).map(|_| self.spread(&Metric::Time)),
             Metric::SpreadOf(reading) => readings.get(reading).map(|_| self.spread(reading)),
-            Metric::OfPeak => {
-                let of_rated = readings.get(&Metric::Flops).zip(self.rated_peak()).map(|(flops, peak)| flops / peak);
-                Some(readings.get(metric)?.max(of_rated.unwrap_or(0.0)))
-            }
+            Metric::OfPeak => self.of_peak(readings),
             Metric::Sass(_) => readings.get(metric).or_else(|| self.record.readings.get(metric)),
             _ => readings.get(metric),
         }
     }
 
-    /// The peak FLOP rate that pages quote for the run's pipe.
+    /// The greater of the shares of the pipe's peak and of the memory's. There is none if an unknown one may be greater.
+    fn of_peak(self, readings: &Readings) -> Option<f64> {
+        let (of_limit, limits, spec) = (readings.get(&Metric::OfPeak)?, &self.record.limits, &self.run.spec);
+        if spec.work.bytes.is_some() && limits.bandwidth.is_none() && !self.uses_host_memory() {
+            return None;
+        }
+        let Some(flops) = spec.work.pipe.and(readings.get(&Metric::Flops)) else { return Some(of_limit) };
+        if let Some(rated) = self.rated_peak() {
+            return Some(of_limit.max(flops / rated));
+        }
+        let least_peak = LEAST_PEAK * limits.flops?;
+        (self.peak_flops().is_some() || of_limit >= flops / least_peak).then_some(of_limit)
+    }
+
+    /// The peak FLOP rate that pages quote for the run's pipe. A graphics card has none: its clock varies, and the rate
+    /// of a GeForce's tensor cores depends on the type that they accumulate in.
     pub fn peak_flops(self) -> Option<f64> {
-        self.rated_peak().or(self.record.limits.flops)
+        self.rated_peak().or(self.record.limits.flops).filter(|_| !self.record.gpu.is_graphics_card())
     }
 
     /// The data sheet's peak, where that is below the record's limit. The limit is for the highest clock, since it must

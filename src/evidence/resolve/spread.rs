@@ -29,15 +29,16 @@ impl Evidence<'_> {
 
     /// Whether a reading comes from a time that the CPU, its memory or the link to it has a part in.
     pub fn depends_on_host(self, metric: &Metric) -> bool {
-        let mut buffers = self.run.spec.args.iter().filter_map(|arg| arg.buffer());
         match metric.source() {
             Metric::WallTime => true,
-            Metric::Time | Metric::SustainedTime => {
-                self.record.includes_host
-                    || buffers.any(|buffer| matches!(buffer.memory, Memory::Pinned | Memory::Pageable))
-            }
+            Metric::Time | Metric::SustainedTime => self.record.includes_host || self.uses_host_memory(),
             _ => false,
         }
+    }
+
+    pub(super) fn uses_host_memory(self) -> bool {
+        let mut buffers = self.run.spec.args.iter().filter_map(|arg| arg.buffer());
+        buffers.any(|buffer| matches!(buffer.memory, Memory::Pinned | Memory::Pageable))
     }
 
     /// What each recorded rerun gave, the failed ones too.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::instruments::Instruments;
 use crate::cuda::driver::{self, Properties};
-use crate::cuda::nvml::Sensors;
+use crate::cuda::nvml::{Sensors, Slowdown};
 use crate::cuda::{Blas, BlasLibrary, Context, HostMemory, nvml, toolkit};
 use crate::model::outcome::{Failure, Outcome};
 use crate::worker::compile::build::Build;
@@ -21,6 +21,8 @@ pub const STAGING_BYTES: usize = 16 << 20;
 /// How long to look out for other processes: longer than a time slice, and much longer if one is known to be there.
 const GLANCE: Duration = Duration::from_millis(3);
 const STARE: Duration = Duration::from_millis(40);
+/// One frame of a desktop can fill much of a shorter look. This one spans six frames at 60 Hz.
+const SEVERAL_FRAMES: Duration = Duration::from_millis(100);
 /// A long look that saw nothing is good for this long.
 const CALM: Duration = Duration::from_secs(1);
 /// Others may have this share of the GPU's time, as a desktop takes.
@@ -28,12 +30,19 @@ const TOLERATED_SHARE: f64 = 0.05;
 /// How often, and at what intervals, a run tries to find the GPU free of other processes.
 const TRIES: (usize, Duration) = (5, Duration::from_millis(250));
 
+/// The coarse steps in which GPUs count event times, in nanoseconds, and how many times are taken to find the step.
+const COARSE_STEPS: [u64; 4] = [1024, 1000, 512, 500];
+const STEP_PROBES: u64 = 24;
+
 pub static CUBLAS: LazyLock<Result<BlasLibrary>> = LazyLock::new(|| Ok(BlasLibrary::open(&toolkit::cublas()?)?));
 
 pub struct Station {
     pub context: Context,
     pub instruments: Instruments,
     pub staging: RefCell<HostMemory>,
+    /// The SM clock that the sampler expects before a sample, in Hz.
+    pub usual_clock: Cell<f64>,
+    event_step: OnceCell<Option<f64>>,
     blas: OnceCell<Blas>,
     sensors: OnceCell<Option<Sensors>>,
     allocations: Cell<u32>,
@@ -49,6 +58,8 @@ impl Station {
         trace(format_args!("made a context"));
         let instruments = Instruments::new(&context, instruments.binary()?)?;
         Ok(Self {
+            usual_clock: Cell::new(context.properties.sm_clock),
+            event_step: OnceCell::new(),
             context,
             instruments,
             staging,
@@ -103,7 +114,10 @@ impl Station {
     fn is_busy(&self) -> Result<bool> {
         let shared = || self.sensors().and_then(Sensors::processes).is_some_and(|count| count > 1);
         let stare = self.last_calm.get().is_none_or(|calm| calm.elapsed() > CALM) && shared();
-        let share = self.instruments.foreign_share(&self.context, if stare { STARE } else { GLANCE })?;
+        let mut share = self.instruments.foreign_share(&self.context, if stare { STARE } else { GLANCE })?;
+        if share > TOLERATED_SHARE && self.draws_a_desktop() {
+            share = self.instruments.foreign_share(&self.context, SEVERAL_FRAMES)?;
+        }
         if share > 0.0 {
             trace(format_args!("other processes have {:.0}% of the GPU", 100.0 * share));
             self.last_calm.set(None);
@@ -111,6 +125,46 @@ impl Station {
             self.last_calm.set(Some(Instant::now()));
         }
         Ok(share > TOLERATED_SHARE)
+    }
+
+    /// In a container NVML may list no graphics process, but a GPU with a display usually limits a kernel's time.
+    fn draws_a_desktop(&self) -> bool {
+        self.context.properties.has_watchdog
+            || self.sensors().and_then(Sensors::graphics_processes).is_some_and(|count| count > 0)
+    }
+
+    /// Spins one thread. The driver sees a busy GPU, which draws little power.
+    pub fn keep_busy(&self, duration: Duration) -> Result<()> {
+        self.instruments.foreign_share(&self.context, duration).map(drop)
+    }
+
+    /// Why a low clock cannot be taken as this GPU's usual one, if it cannot.
+    pub fn throttling(&self) -> Option<&'static str> {
+        match self.sensors().and_then(Sensors::slowdown) {
+            Some(Slowdown::Heat) => Some("it is too hot"),
+            Some(Slowdown::Hardware) => Some("its hardware is slowing it down"),
+            Some(Slowdown::None) => None,
+            // A Jetson's power mode sets its clock, and its NVML gives no reasons.
+            None if self.context.properties.is_integrated => None,
+            None => Some("NVML does not say why"),
+        }
+    }
+
+    /// The step of event times in seconds, if it is coarse: most times of kernels of many lengths are multiples of it.
+    pub fn event_step(&self) -> Result<Option<f64>> {
+        if let Some(step) = self.event_step.get() {
+            return Ok(*step);
+        }
+        let mut times = Vec::new();
+        for probe in 1..=STEP_PROBES {
+            // 352 ns is an odd number of fine steps, so these lengths fall all over a coarse one.
+            let length = Duration::from_nanos(352 * probe);
+            let sample = self.instruments.sample(&self.context, None, |_| self.keep_busy(length))?;
+            times.extend(sample.map(|sample| (1e9 * sample.seconds).round() as u64));
+        }
+        let fits = |step: &u64| 2 * times.iter().filter(|time| time.is_multiple_of(*step)).count() > times.len();
+        let step = COARSE_STEPS.into_iter().find(fits).map(|step| step as f64 / 1e9);
+        Ok(*self.event_step.get_or_init(|| step))
     }
 
     pub fn highest_clock(&self) -> f64 {

@@ -1,19 +1,29 @@
 //! Decides how many samples to take, and what they say. It knows nothing of CUDA.
 
+use std::cell::Cell;
+
 use super::estimate::{Estimate, FEWEST};
 use crate::model::outcome::Failure;
 use crate::model::{Method, Samples};
 use crate::worker::fault::Result;
 
-/// A sample is dropped if the GPU was below this share of its rated clock just before it. What the clock does during the
+/// A sample is dropped if the GPU was below this share of its usual clock just before it. What the clock does during the
 /// sample is the kernel's own doing: heavy tensor-core work pulls it down by a quarter at once.
-const THROTTLED: f64 = 0.75;
+const LOW: f64 = 0.75;
+/// A clock that heavy work has pulled down recovers in a rest of about this many seconds.
+const REST: f64 = 0.05;
+/// If it stays low, the GPU is kept busy until it reaches this share, so that no sample is taken on the way up.
+const WARM: f64 = 0.97;
+/// After this many seconds, the clock is as high as it will get, unless the GPU is throttled.
+const WARM_UP: f64 = 1.0;
 /// How long in all the sampler waits for the clock to recover.
 const THROTTLE_PATIENCE: f64 = 3.0;
 /// So that a record holds the distribution, and stays small.
 const QUANTILES: usize = 21;
 /// GPU events tick in steps of 32 ns or more, so no median is known better than to half of that.
 const RESOLUTION: f64 = 16e-9;
+/// A coarse timer cannot give the clock during a sample of fewer steps than this.
+const STEPS_FOR_CLOCK: f64 = 100.0;
 
 /// Sampling stops at the first of these that is met. The longer it has taken, the less it asks.
 const GOALS: [Goal; 5] = [
@@ -52,6 +62,12 @@ pub struct Sample {
 pub trait Timer {
     fn sample(&mut self) -> Result<Sample>;
     fn pause(&mut self, seconds: f64);
+    /// Gives the GPU light work, which raises the clock of an idle GPU and lets a hot one cool.
+    fn keep_busy(&mut self, seconds: f64) -> Result<()>;
+    /// Why a low clock cannot be taken as this GPU's usual one, if it cannot.
+    fn throttling(&self) -> Option<&'static str>;
+    /// The step of its times, in seconds, if that is coarse.
+    fn step(&self) -> Option<f64>;
     /// Wall time since the timer was made.
     fn elapsed(&self) -> f64;
 }
@@ -65,42 +81,98 @@ pub struct Timing {
     pub samples: Samples,
 }
 
-pub fn measure(timer: &mut impl Timer, rated_clock: f64) -> Result<Timing> {
-    let (mut times, mut clocks) = (Vec::new(), Vec::new());
-    let (mut dropped, mut pause, mut paused) = (0, 0.0, 0.0);
+/// Decides which samples were taken at too low a clock, and waits for it to rise.
+#[derive(Default)]
+struct ClockGuard {
+    usual: f64,
+    /// The last pause, or 0 if the last sample was kept.
+    pause: f64,
+    waited: f64,
+    /// The wall time for which the GPU was kept busy.
+    warmed: f64,
+    is_warm_up_over: bool,
+    throttling: Option<&'static str>,
+}
+
+impl ClockGuard {
+    fn accepts(&self, clock: f64) -> bool {
+        let is_warming_up = self.pause > 0.0 && self.warmed > 0.0 && !self.is_warm_up_over;
+        clock >= self.usual * if is_warming_up { WARM } else { LOW }
+    }
+
+    /// Follows a sample of this many seconds that was dropped. Returns whether the usual clock was lowered.
+    fn wait(&mut self, timer: &mut impl Timer, clock: f64, seconds: f64) -> Result<bool> {
+        if self.waited > WARM_UP && !self.is_warm_up_over {
+            self.is_warm_up_over = true;
+            self.throttling = timer.throttling();
+            if self.throttling.is_none() {
+                self.usual = clock;
+                return Ok(true);
+            }
+        } else if self.waited > THROTTLE_PATIENCE {
+            let (clock, usual) = (clock / 1e6, self.usual / 1e6);
+            let why = self.throttling.unwrap_or("its clock keeps falling");
+            let message = format!("the GPU is throttled: it runs at {clock:.0} MHz, not {usual:.0} MHz, and {why}");
+            let hint = "`nvidia-smi -q -d PERFORMANCE` says more; let it cool, and check its power supply";
+            return Err(Failure::new(message).hint(hint).unchecked());
+        }
+        self.pause = f64::clamp(2.0 * self.pause, 0.001, 0.25);
+        if self.waited < REST {
+            timer.pause(self.pause);
+        } else {
+            let before = timer.elapsed();
+            timer.keep_busy(self.pause)?;
+            self.warmed += timer.elapsed() - before;
+        }
+        self.waited += self.pause + seconds;
+        Ok(false)
+    }
+}
+
+/// `usual_clock` is the rated clock at first. It becomes the one that the GPU holds, so that later runs need not wait.
+pub fn measure(timer: &mut impl Timer, rated_clock: f64, usual_clock: &Cell<f64>) -> Result<Timing> {
+    let (mut times, mut clocks, mut idle_clocks) = (Vec::new(), Vec::new(), Vec::new());
+    let mut guard = ClockGuard { usual: usual_clock.get(), ..ClockGuard::default() };
+    let mut dropped = 0;
+    let step = timer.step();
     // The first sample only warms up, unless it is so long that this cannot matter.
     let mut first = Some(timer.sample()?).filter(|sample| sample.seconds > 0.02);
     loop {
         let sample = first.take().map_or_else(|| timer.sample(), Ok)?;
-        if let Some(clock) = sample.idle_clock.filter(|clock| *clock < THROTTLED * rated_clock) {
-            if paused > THROTTLE_PATIENCE {
-                let (clock, rated) = (clock / 1e6, rated_clock / 1e6);
-                let message = format!("the GPU is throttled: it runs at {clock:.0} MHz, and is rated {rated:.0} MHz");
-                let hint = "`nvidia-smi -q -d PERFORMANCE` says why; let it cool, or unlock its clocks";
-                return Err(Failure::new(message).hint(hint).unchecked());
-            }
+        if let Some(clock) = sample.idle_clock.filter(|clock| !guard.accepts(*clock)) {
             dropped += 1;
-            pause = f64::clamp(2.0 * pause, 0.001, 0.25);
-            paused += pause + sample.seconds;
-            timer.pause(pause);
+            if guard.wait(timer, clock, sample.seconds)? {
+                dropped += times.len() as u32;
+                (times, clocks, idle_clocks) = (Vec::new(), Vec::new(), Vec::new());
+            }
             continue;
         }
-        pause = 0.0;
+        guard.pause = 0.0;
         times.insert(times.partition_point(|&time| time < sample.seconds), sample.seconds);
         clocks.extend(sample.clock);
+        idle_clocks.extend(sample.idle_clock);
         if times.len() < FEWEST {
             continue;
         }
         let estimate = Estimate::of_sorted(&times);
-        let (median, reach) = (estimate.median.max(RESOLUTION), estimate.reach.max(RESOLUTION));
-        let (elapsed, count) = (timer.elapsed(), times.len());
+        let (median, reach) = (estimate.median.max(step.unwrap_or(RESOLUTION)), estimate.reach.max(RESOLUTION));
+        let (elapsed, count) = (timer.elapsed() - guard.warmed, times.len());
+        // More samples cannot narrow an interval that spans two neighbouring steps.
+        let is_within_step = step.is_some_and(|step| reach < 0.75 * step);
         let met = |goal: &Goal| {
-            elapsed >= goal.after_seconds && count >= goal.samples && reach <= goal.or_seconds.max(goal.share * median)
+            let is_narrow = is_within_step || reach <= goal.or_seconds.max(goal.share * median);
+            elapsed >= goal.after_seconds && count >= goal.samples && is_narrow
         };
         if GOALS.iter().any(met) {
-            let clock = (!clocks.is_empty()).then(|| Estimate::of(&clocks).median);
-            let samples = Samples { count: count as u32, dropped, quantiles: quantiles(&times) };
-            return Ok(Timing { median, noise: Estimate { median, reach }.noise(), clock, samples });
+            let idle_clock = median_of(&idle_clocks);
+            usual_clock.set(guard.usual.max(idle_clock.unwrap_or(0.0).min(rated_clock)));
+            let is_too_short = step.is_some_and(|step| median < STEPS_FOR_CLOCK * step);
+            let is_low_and_unseen = clocks.is_empty() && guard.usual < rated_clock;
+            let clock = if is_too_short || is_low_and_unseen { idle_clock } else { median_of(&clocks) };
+            // Samples start just after a tick, so all of them may be off by most of a step, and in the same direction.
+            let noise = Estimate { median, reach: reach.max(step.unwrap_or(0.0)) }.noise();
+            let samples = Samples { count: count as u32, dropped, step, quantiles: quantiles(&times) };
+            return Ok(Timing { median, noise, clock, samples });
         }
         if elapsed >= GIVE_UP.0 && count >= GIVE_UP.1 {
             let noise = 100.0 * reach / median;
@@ -109,6 +181,10 @@ pub fn measure(timer: &mut impl Timer, rated_clock: f64) -> Result<Timing> {
             return Err(Failure::new(message).hint("see that it does the same work in every launch").unchecked());
         }
     }
+}
+
+fn median_of(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| Estimate::of(values).median)
 }
 
 fn quantiles(sorted: &[f64]) -> Vec<f64> {
@@ -130,6 +206,8 @@ mod tests {
         script: F,
         taken: u64,
         now: f64,
+        throttling: Option<&'static str>,
+        step: Option<f64>,
     }
 
     impl<F: Fn(u64) -> (f64, f64)> Timer for Scripted<F> {
@@ -144,15 +222,32 @@ mod tests {
             self.now += seconds;
         }
 
+        fn keep_busy(&mut self, seconds: f64) -> Result<()> {
+            self.now += seconds;
+            Ok(())
+        }
+
+        fn throttling(&self) -> Option<&'static str> {
+            self.throttling
+        }
+
+        fn step(&self) -> Option<f64> {
+            self.step
+        }
+
         fn elapsed(&self) -> f64 {
             self.now
         }
     }
 
+    fn device<F: Fn(u64) -> (f64, f64)>(script: F) -> Scripted<F> {
+        Scripted { script, taken: 0, now: 0.0, throttling: Some("it is too hot"), step: None }
+    }
+
     /// The timing or the reason why there is none, and the time spent.
     fn run(script: impl Fn(u64) -> (f64, f64)) -> (std::result::Result<Timing, String>, f64) {
-        let mut device = Scripted { script, taken: 0, now: 0.0 };
-        let timing = measure(&mut device, RATED).map_err(|outcome| match outcome {
+        let mut device = device(script);
+        let timing = measure(&mut device, RATED, &Cell::new(RATED)).map_err(|outcome| match outcome {
             Outcome::Unchecked(failure) => failure.message,
             other => panic!("{other:?}"),
         });
@@ -207,8 +302,42 @@ mod tests {
     #[test]
     fn a_gpu_that_stays_throttled_gives_no_time() {
         let (timing, spent) = run(|_| (1e-3, 1e9));
-        assert_eq!(timing.unwrap_err(), "the GPU is throttled: it runs at 1000 MHz, and is rated 2000 MHz");
+        assert_eq!(timing.unwrap_err(), "the GPU is throttled: it runs at 1000 MHz, not 2000 MHz, and it is too hot");
         assert!(spent < 4.0);
+    }
+
+    #[test]
+    fn after_a_short_dip_three_quarters_of_the_clock_are_enough() {
+        let timing = run(|number| (1e-3, if number < 5 { 1e9 } else { 0.8 * RATED })).0.unwrap();
+        assert_eq!(timing.samples.dropped, 4);
+    }
+
+    #[test]
+    fn no_sample_is_kept_while_the_clock_rises() {
+        let clock = |number: u64| RATED * f64::min(0.3 + 0.25 * number.saturating_sub(7) as f64, 1.0);
+        let timing = run(|number| (2e6 / clock(number), clock(number))).0.unwrap();
+        assert!(timing.samples.quantiles.iter().all(|time| *time < 1.001e-3), "{timing:?}");
+    }
+
+    #[test]
+    fn a_locked_clock_is_waited_for_once_and_forgotten_when_it_rises() {
+        let usual = Cell::new(RATED);
+        let dropped_at = |clock: f64| {
+            let mut locked = Scripted { throttling: None, ..device(|_| (1e-3, clock)) };
+            measure(&mut locked, RATED, &usual).unwrap().samples.dropped
+        };
+        assert!(dropped_at(1e9) > 0);
+        assert_eq!((dropped_at(1e9), usual.get()), (0, 1e9));
+        assert_eq!((dropped_at(RATED), usual.get()), (0, RATED));
+    }
+
+    #[test]
+    fn times_on_two_neighbouring_steps_are_done_quickly_and_known_to_one_step() {
+        let step = 1.024e-6;
+        let mut coarse = Scripted { step: Some(step), ..device(|number| (step * (4 + number % 2) as f64, RATED)) };
+        let timing = measure(&mut coarse, RATED, &Cell::new(RATED)).unwrap();
+        assert!(timing.noise * timing.median >= step && coarse.now < 0.01, "{timing:?}");
+        assert_eq!(timing.clock, Some(RATED));
     }
 
     #[test]

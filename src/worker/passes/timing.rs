@@ -9,17 +9,19 @@ use super::sampler::{self, Sample, Timer, Timing};
 use crate::model::spec::{L2, Memory};
 use crate::model::{Metric, Record};
 use crate::worker::device::instruments::{GATE_PATIENCE, GATED_LAUNCHES};
+use crate::worker::device::station::Station;
 use crate::worker::fault::Result;
 use crate::worker::protocol::{trace, watched};
 
 /// Adds `time`, and the readings of the code's own. A host function may be unable to wait behind the gate.
 pub fn time(loaded: Loaded, can_be_gated: bool, record: &mut Record) -> Result<()> {
+    let step = loaded.station.event_step()?;
     let started = Instant::now();
     // The driver does a copy of pageable memory before it returns, so a gate would only hold it up.
     let is_pageable = loaded.buffers.slots().iter().any(|slot| slot.memory == Memory::Pageable);
     let (timing, events) = loaded.station.undisturbed(|| {
         let mut events = Events { loaded, is_gated: can_be_gated && !is_pageable, own: OwnReadings::new(loaded) };
-        Ok((sample(loaded, || events.sample())?, events))
+        Ok((sample(loaded, step, || events.sample())?, events))
     })?;
     record.timing_seconds = started.elapsed().as_secs_f64();
     watched(|| loaded.finish())?;
@@ -45,7 +47,7 @@ pub fn wall_time(loaded: Loaded, record: &mut Record) -> Result<()> {
         context.wait()?;
         Ok(Sample { seconds: started.elapsed().as_secs_f64(), idle_clock: None, clock: None })
     };
-    let timing = loaded.station.undisturbed(|| sample(loaded, one_sample))?;
+    let timing = loaded.station.undisturbed(|| sample(loaded, None, one_sample))?;
     record.readings.set_with_noise(Metric::WallTime, whole_nanoseconds(timing.median), timing.noise);
     Ok(())
 }
@@ -94,23 +96,38 @@ impl Events<'_> {
     }
 }
 
-fn sample(loaded: Loaded, one_sample: impl FnMut() -> Result<Sample>) -> Result<Timing> {
-    let mut timer = RealTimer { one_sample, started: Instant::now() };
-    watched(|| sampler::measure(&mut timer, loaded.station.context.properties.sm_clock))
+fn sample(loaded: Loaded, step: Option<f64>, one_sample: impl FnMut() -> Result<Sample>) -> Result<Timing> {
+    let station = loaded.station;
+    let mut timer = RealTimer { station, step, one_sample, started: Instant::now() };
+    watched(|| sampler::measure(&mut timer, station.context.properties.sm_clock, &station.usual_clock))
 }
 
-struct RealTimer<F> {
+struct RealTimer<'a, F> {
+    station: &'a Station,
+    step: Option<f64>,
     one_sample: F,
     started: Instant,
 }
 
-impl<F: FnMut() -> Result<Sample>> Timer for RealTimer<F> {
+impl<F: FnMut() -> Result<Sample>> Timer for RealTimer<'_, F> {
     fn sample(&mut self) -> Result<Sample> {
         (self.one_sample)()
     }
 
     fn pause(&mut self, seconds: f64) {
         std::thread::sleep(Duration::from_secs_f64(seconds));
+    }
+
+    fn keep_busy(&mut self, seconds: f64) -> Result<()> {
+        self.station.keep_busy(Duration::from_secs_f64(seconds))
+    }
+
+    fn throttling(&self) -> Option<&'static str> {
+        self.station.throttling()
+    }
+
+    fn step(&self) -> Option<f64> {
+        self.step
     }
 
     fn elapsed(&self) -> f64 {

@@ -6,6 +6,7 @@
 
 mod compare;
 mod host_code;
+mod other_devices;
 mod readings;
 mod remote;
 mod reruns;
