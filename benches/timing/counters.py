@@ -23,14 +23,14 @@ METRICS = {
 }
 
 # The function and the side of its matrix.
-RUNS = [(function, side) for function in ("scale", "transpose") for side in range(2048, 4608, 256)]
+RUNS = [(function, side) for function in ("scale", "transpose") for side in range(4096, 5376, 128)]
 
 PROGRAM = """#include "timing.cu"
 int main() {
   float *out, *x;
-  cudaMalloc(&out, 4 * 4608 * 4608);
-  cudaMalloc(&x, 4 * 4608 * 4608);
-  cudaMemset(x, 1, 4 * 4608 * 4608);
+  cudaMalloc(&out, 4 * 5376 * 5376);
+  cudaMalloc(&x, 4 * 5376 * 5376);
+  cudaMemset(x, 1, 4 * 5376 * 5376);
   %s
   return cudaDeviceSynchronize();
 }
@@ -74,14 +74,18 @@ def with_ncu(folder: Path) -> tuple[list[dict[str, float]], float]:
     launches = [f"{name}<<<{side * side // 256}, 256>>>(out, x, {argument(name, side)});" for name, side in RUNS]
     (folder / "main.cu").write_text(PROGRAM % "\n  ".join(launches))
     subprocess.run(["nvcc", "-arch=native", "-o", "main", "main.cu"], cwd=folder, check=True)
-    metrics = ",".join(METRICS.values())
-    command = ["ncu", "--clock-control=none", "--csv", "--page=raw", "--print-units=base", "--metrics", metrics, "./main"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    # Where ncu replays a kernel, it finds a few megabytes more written. So bytes come from a run with one pass.
+    in_one_pass = ncu(folder, {name: METRICS[name] for name in ("read", "written")})
     started = time.perf_counter()
-    printed = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-    seconds = time.perf_counter() - started
+    readings = ncu(folder, METRICS)
+    return [every | dram for every, dram in zip(readings, in_one_pass, strict=True)], time.perf_counter() - started
+
+
+def ncu(folder: Path, metrics: dict[str, str]) -> list[dict[str, float]]:
+    options = ["--clock-control=none", "--csv", "--page=raw", "--print-units=base", "--metrics", ",".join(metrics.values())]
+    printed = subprocess.run(["ncu", *options, "./main"], cwd=folder, check=True, capture_output=True, text=True).stdout
     _units, *rows = csv.DictReader(line for line in printed.splitlines() if line.startswith('"'))
-    return [{name: float(row[metric].replace(",", "")) for name, metric in METRICS.items()} for row in rows], seconds
+    return [{name: float(row[metric].replace(",", "")) for name, metric in metrics.items()} for row in rows]
 
 
 def main(site: Path) -> None:

@@ -31,13 +31,13 @@ FUNCTIONS = [
 ]
 
 FUNCTION_CONFIGURATION = """source: functions.py
-params: { function: add, truth: add, side: 1 }
+params: { function: add, truth: add, side: 1, atol: 1e-6 }
 host: $function
 args:
   - { name: out, type: float, shape: [side, side], role: output }
   - { name: x, type: float, shape: [side, side] }
 check:
-  out: { reference: { source: functions.py, host: $truth }, atol: 1e-7 * side, rtol: 1e-4 }
+  out: { reference: { source: functions.py, host: $truth }, atol: $atol, rtol: 1e-4 }
 timeout: 3 min
 """
 
@@ -65,7 +65,10 @@ def launched_from_functions(site: Path) -> None:
 
 def beside_do_bench(site: Path) -> None:
     (site / "kernels/functions.yaml").write_text(FUNCTION_CONFIGURATION)
-    lines = [f"  {own}: {{ function: {own}, truth: {truth}, side: {side} }}\n" for own, truth, side in FUNCTIONS]
+    lines = []
+    for own, truth, side in FUNCTIONS:
+        atol = 1e-3 if own in ("product", "running_sum") else 1e-6
+        lines.append(f"  {own}: {{ function: {own}, truth: {truth}, side: {side}, atol: {atol} }}\n")
     (site / "content/functions.md").write_text(f"```measured\nkernel: functions\nruns:\n{''.join(lines)}```\n")
     started = time.perf_counter()
     runs = measure(site, "functions")

@@ -189,7 +189,7 @@ impl Profiler {
 /// What is counted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Range {
-    /// The one kernel that the work launches, from its start to its end.
+    /// The one kernel that the work launches, from its start to its end. Its preparation must be one kernel too.
     OneKernel,
     /// All that the work does, with the pauses before and between its launches.
     AllWork,
@@ -201,24 +201,30 @@ pub struct Session {
 }
 
 impl Session {
-    /// The value of each metric for what `work` does. `prepare` comes before each replay, and is not counted.
+    /// For each of several pieces of `work`, the value of each metric. `prepare` comes before each, and is not counted.
     pub fn count<E: From<Error>>(
         &self,
         metrics: &Metrics,
         range: Range,
-        prepare: impl Fn() -> Result<(), E>,
-        work: impl Fn() -> Result<(), E>,
-    ) -> Result<Vec<f64>, E> {
+        pieces: usize,
+        prepare: impl Fn(usize) -> Result<(), E>,
+        work: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Vec<Vec<f64>>, E> {
         let &Self { library, object } = self;
-        let mut data = self.configure(metrics, range)?;
+        // CUPTI makes a range of every kernel, those that prepare too.
+        let ranges_per_piece = if range == Range::OneKernel { 2 } else { 1 };
+        // With room for one more, a kernel that should not be there shows in their number.
+        let mut data = self.configure(metrics, range, ranges_per_piece * pieces + 1)?;
         loop {
-            prepare()?;
             cupti!(
                 library,
                 cuptiRangeProfilerStart,
                 CUpti_RangeProfiler_Start_Params { pRangeProfilerObject: object }
             )?;
-            let worked = if range == Range::OneKernel { work() } else { self.in_range(&work) };
+            let worked = (0..pieces).try_for_each(|piece| {
+                prepare(piece)?;
+                if range == Range::OneKernel { work(piece) } else { self.in_range(|| work(piece)) }
+            });
             let stopped = cupti!(
                 library,
                 cuptiRangeProfilerStop,
@@ -226,9 +232,12 @@ impl Session {
             );
             worked?;
             if stopped?.isAllPassSubmitted != 0 {
-                return Ok(self.evaluate(metrics, &mut data)?);
+                break;
             }
         }
+        self.decode(&mut data, ranges_per_piece * pieces)?;
+        let last_range_of = |piece: usize| (piece + 1) * ranges_per_piece - 1;
+        (0..pieces).map(|piece| Ok(self.evaluate(metrics, &data, last_range_of(piece))?)).collect()
     }
 
     fn in_range<E: From<Error>>(&self, work: impl Fn() -> Result<(), E>) -> Result<(), E> {
@@ -249,7 +258,7 @@ impl Session {
     }
 
     /// Gives the memory in which CUPTI keeps the counts, until they are evaluated.
-    fn configure(&self, metrics: &Metrics, range: Range) -> Result<Vec<u8>, Error> {
+    fn configure(&self, metrics: &Metrics, range: Range, ranges: usize) -> Result<Vec<u8>, Error> {
         let &Self { library, object } = self;
         let mut names = pointers(&metrics.names);
         let size = cupti!(
@@ -259,8 +268,8 @@ impl Session {
                 pRangeProfilerObject: object,
                 pMetricNames: names.as_mut_ptr(),
                 numMetrics: names.len(),
-                maxNumOfRanges: 1,
-                maxNumRangeTreeNodes: 1,
+                maxNumOfRanges: ranges,
+                maxNumRangeTreeNodes: ranges as u32,
                 counterDataSize: 0,
             }
         )?;
@@ -288,7 +297,7 @@ impl Session {
                     Range::AllWork => CUpti_ProfilerRange::CUPTI_UserRange,
                 },
                 replayMode: CUpti_ProfilerReplayMode::CUPTI_UserReplay,
-                maxRangesPerPass: 1,
+                maxRangesPerPass: ranges,
                 numNestingLevels: 1,
                 minNestingLevel: 1,
                 targetNestingLevel: 1,
@@ -297,15 +306,29 @@ impl Session {
         Ok(data)
     }
 
-    fn evaluate(&self, metrics: &Metrics, data: &mut [u8]) -> Result<Vec<f64>, Error> {
+    /// Lets CUPTI write the counts, which must be of this many ranges.
+    fn decode(&self, data: &mut [u8], ranges: usize) -> Result<(), Error> {
         let decoded = cupti!(
             self.library,
             cuptiRangeProfilerDecodeData,
             CUpti_RangeProfiler_DecodeData_Params { pRangeProfilerObject: self.object, numOfRangeDropped: 0 }
         )?;
-        if decoded.numOfRangeDropped > 0 {
-            return Err(Error::Other("it dropped the counts".to_owned()));
+        let found = cupti!(
+            self.library,
+            cuptiRangeProfilerGetCounterDataInfo,
+            CUpti_RangeProfiler_GetCounterDataInfo_Params {
+                pCounterDataImage: data.as_ptr(),
+                counterDataImageSize: data.len(),
+                numTotalRanges: 0,
+            }
+        )?;
+        if decoded.numOfRangeDropped > 0 || found.numTotalRanges != ranges {
+            return Err(Error::Other(format!("it counted {} ranges, not {ranges}", found.numTotalRanges)));
         }
+        Ok(())
+    }
+
+    fn evaluate(&self, metrics: &Metrics, data: &[u8], range: usize) -> Result<Vec<f64>, Error> {
         let mut names = pointers(&metrics.names);
         let mut values = vec![f64::NAN; names.len()];
         cupti!(
@@ -315,6 +338,7 @@ impl Session {
                 pHostObject: metrics.host,
                 pCounterDataImage: data.as_ptr(),
                 counterDataImageSize: data.len(),
+                rangeIndex: range,
                 ppMetricNames: names.as_mut_ptr(),
                 numMetrics: names.len(),
                 pMetricValues: values.as_mut_ptr(),

@@ -6,11 +6,12 @@ use std::thread::{self, JoinHandle};
 
 use super::ahead::Ahead;
 use super::compile::build::{Build, Builds};
+use super::counted::{self, Timed};
 use super::device::buffers::Inputs;
 use super::device::station::{self, Station};
 use super::experiment::{Experiment, Shared};
 use super::fault::Result;
-use super::passes::rates;
+use super::passes::{counters, rates};
 use super::protocol::{Event, trace};
 use super::reference::node::Wholes;
 use crate::model::Record;
@@ -41,7 +42,7 @@ fn try_measure(ordinal: usize, runs: &[Run]) -> Result<()> {
         let bytes = rates::buffer_bytes(spec, |_| true);
         (
             spec.sustain_seconds.is_some(),
-            !spec.counters.is_empty(),
+            counters::metric_names(spec),
             experiment.needs_quiet(),
             operations,
             format!("{wholes:?}"),
@@ -61,34 +62,55 @@ fn try_measure(ordinal: usize, runs: &[Run]) -> Result<()> {
     let station = &Station::new(properties, &instruments)?;
     let free_at_first = station.context.free_bytes()?;
     let (mut shared, reporter) = (Shared::default(), Reporter::start());
+    let mut waiting = Vec::new();
     for (position, (index, experiment)) in queue.into_iter().enumerate() {
         if experiment.needs_quiet() {
             ahead.finish();
         }
         let run = experiment.run;
+        if !waiting.is_empty() && !counted::can_join(station, &waiting, run) {
+            count_and_report(station, &mut shared, std::mem::take(&mut waiting), &reporter);
+        }
+        // The runs that wait need their inputs once more.
+        if waiting.is_empty() {
+            shared.inputs.retain(|key| last_use.get(key).is_some_and(|&last| last >= position));
+        }
         trace(format_args!("{run}"));
         let start = || Event::Started(index).send();
         start();
         let result = experiment.measure(station, &mut shared, &start);
         let has_failed = result.is_err();
-        match (result, &run.spec.program, &experiment.code.timed) {
-            (Ok(record), Program::Cuda { .. }, Some(build)) => {
-                drop(reporter.records.send((index, record, Arc::clone(build))))
-            }
-            (Ok(record), ..) => Event::Done(index, Outcome::Measured(Box::new(record))).send(),
-            (Err(outcome), ..) => Event::Done(index, outcome).send(),
+        match result.map(|record| Timed { index, run, code: experiment.code, record }) {
+            Ok(timed) if counters::can_wait(&run.spec) => waiting.push(timed),
+            Ok(timed) => reporter.report(timed),
+            Err(outcome) => Event::Done(index, outcome).send(),
         }
-        shared.inputs.retain(|key| last_use.get(key).is_some_and(|&last| last > position));
         let is_ruined = has_failed && station.context.wait_for_all_streams().is_err();
         // What host code has allocated is freed only when its process ends.
         let has_leaked = || station.context.free_bytes().is_ok_and(|free| free < free_at_first / 2);
         if is_ruined || (run.spec.has_host_code() && has_leaked()) {
-            break;
+            reporter.finish();
+            return Ok(());
         }
+    }
+    if !waiting.is_empty() {
+        count_and_report(station, &mut shared, waiting, &reporter);
     }
     reporter.finish();
     trace(format_args!("finished"));
     Ok(())
+}
+
+fn count_and_report(station: &Station, shared: &mut Shared, waiting: Vec<Timed>, reporter: &Reporter) {
+    Event::Started(waiting[0].index).send();
+    let values = counted::count(station, shared, &waiting);
+    for (at, mut timed) in waiting.into_iter().enumerate() {
+        let values = values.as_ref().map_err(Outcome::clone);
+        match values.and_then(|values| counters::add_to(&mut timed.record, &timed.run.spec, &values[at])) {
+            Ok(()) => reporter.report(timed),
+            Err(outcome) => Event::Done(timed.index, outcome).send(),
+        }
+    }
 }
 
 /// Adds the opcode counts to records and sends them, so that the GPU need not wait for the disassembler.
@@ -107,6 +129,13 @@ impl Reporter {
             }
         });
         Self { records, thread }
+    }
+
+    fn report(&self, Timed { index, run, code, record }: Timed) {
+        match (&run.spec.program, code.timed) {
+            (Program::Cuda { .. }, Some(build)) => drop(self.records.send((index, record, build))),
+            _ => Event::Done(index, Outcome::Measured(Box::new(record))).send(),
+        }
     }
 
     fn finish(self) {

@@ -14,10 +14,10 @@ use super::device::products;
 use super::device::station::{self, Station};
 use super::fault::Result;
 use super::passes::check::{Checked, Truth};
-use super::passes::counters::Counters;
+use super::passes::counters::{self, Counters};
 use super::passes::host_guards::HostGuards;
 use super::passes::{Loaded, rates, sampler, sustain, timing};
-use super::protocol::trace;
+use super::protocol::{trace, watched};
 use super::reference::node::{Node, Scope, Shape, Wholes};
 use super::reference::whole::Whole;
 use crate::model::outcome::Failure;
@@ -28,7 +28,7 @@ use crate::model::{Record, Toolchain};
 #[derive(Default)]
 pub struct Shared {
     pub inputs: Inputs,
-    counters: Counters,
+    pub counters: Counters,
     prepared: Prepared,
 }
 
@@ -67,12 +67,11 @@ impl<'a> Experiment<'a> {
         let spec = &self.run.spec;
         let is_queued_by_host_code =
             matches!(spec.program, Program::Cpp { .. } | Program::Python(_) | Program::Command(_));
-        let is_paced_by_host =
-            spec.wall_time || spec.sustain_seconds.is_some() || rates::launches(spec) > GATED_LAUNCHES;
+        let is_paced_by_host = spec.wall_time || spec.sustain_seconds.is_some() || spec.launch_count() > GATED_LAUNCHES;
         is_queued_by_host_code || is_paced_by_host || rates::uses_host_memory(spec)
     }
 
-    /// `renew_timeout` lets the run's timeout start anew.
+    /// The record lacks the counters of a run that can wait for them. `renew_timeout` lets the run's timeout start anew.
     pub fn measure(&self, station: &Station, shared: &mut Shared, renew_timeout: &dyn Fn()) -> Result<Record> {
         let mut record = self.empty_record(station);
         self.code.check(self.run)?;
@@ -128,8 +127,9 @@ impl<'a> Experiment<'a> {
         if spec.wall_time {
             timing::wall_time(loaded, record)?;
         }
-        if !spec.counters.is_empty() {
-            shared.counters.measure(loaded, record)?;
+        if !spec.counters.is_empty() && !counters::can_wait(spec) {
+            counters::add_to(record, spec, &shared.counters.read(&[loaded])?[0])?;
+            watched(|| loaded.finish())?;
             checked.again()?;
         }
         if let Some(seconds) = spec.sustain_seconds {

@@ -7,6 +7,7 @@ mod ahead;
 mod batch;
 mod code;
 pub(crate) mod compile;
+mod counted;
 mod device;
 mod experiment;
 mod fault;

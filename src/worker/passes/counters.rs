@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Loaded, rates};
+use super::Loaded;
 use crate::cuda::Context;
 use crate::cuda::cupti::{self, Cupti, Metrics, Profiler, Range, Session};
 use crate::cuda::toolkit;
 use crate::model::outcome::{Failure, Outcome};
-use crate::model::spec::{L2, Program};
+use crate::model::spec::{L2, Program, Spec};
 use crate::model::{Reading, Record};
 use crate::worker::device::station;
 use crate::worker::fault::Result;
@@ -61,49 +61,66 @@ pub fn try_out(ordinal: usize) -> std::result::Result<(), Failure> {
     }
 }
 
+pub fn metric_names(spec: &Spec) -> Vec<String> {
+    spec.counters.iter().map(|counter| counter.metric.clone()).collect()
+}
+
+/// Whether a run has counters and is one kernel, which is quick to load again and can be counted beside others.
+pub fn can_wait(spec: &Spec) -> bool {
+    !spec.counters.is_empty() && matches!(spec.program, Program::Cuda { .. }) && spec.launch_count() == 1
+}
+
 impl Counters {
-    pub fn measure(&mut self, loaded: Loaded, record: &mut Record) -> Result<()> {
-        let Loaded { station, spec, buffers, workload } = loaded;
+    /// The values of each run's counters. Several runs must have the same counters, and each must be one kernel.
+    pub fn read(&mut self, runs: &[Loaded]) -> Result<Vec<Vec<f64>>> {
+        let Loaded { station, spec, .. } = runs[0];
         let context = &station.context;
         let profiler = self.profiler.get_or_insert_with(|| start(context)).as_ref().map_err(Outcome::clone)?;
-        let names: Vec<String> = spec.counters.iter().map(|counter| counter.metric.clone()).collect();
+        let names = metric_names(spec);
         if !self.configured.contains_key(&names) {
             self.configured.insert(names.clone(), profiler.metrics(&names)?);
         }
-        trace(format_args!("  configured the counters"));
-        let launch = || -> Result<()> {
-            workload.queue(&|| ())?;
-            Ok(context.wait()?)
-        };
-        let prepare = || -> Result<()> {
-            if spec.l2 == L2::Warm {
-                buffers.reset(false)?;
-                launch()?;
-            }
-            buffers.reset(spec.l2 != L2::Warm)?;
-            // Evicting dirty lines would count as the run's own writes.
-            if spec.l2 != L2::Warm {
-                station.instruments.clean_l2(context)?;
-            }
-            Ok(context.wait()?)
-        };
-        let is_one_kernel = matches!(spec.program, Program::Cuda { .. }) && rates::launches(spec) == 1;
-        let range = if is_one_kernel { Range::OneKernel } else { Range::AllWork };
+        let range = if can_wait(spec) { Range::OneKernel } else { Range::AllWork };
         // If anything fails, the session is dropped, since it may be left in the middle of a count.
         let session = self.session.take().map_or_else(|| profiler.session(context), Ok)?;
-        let values =
-            station.undisturbed(|| watched(|| session.count(&self.configured[&names], range, prepare, launch)))?;
+        let metrics = &self.configured[&names];
+        let count = || session.count(metrics, range, runs.len(), |at| prepare(runs[at]), |at| launch(runs[at]));
+        let values = station.undisturbed(|| watched(count))?;
         self.session = Some(session);
-        trace(format_args!("  counted"));
-        watched(|| loaded.finish())?;
-        for (counter, value) in spec.counters.iter().zip(values) {
-            if !value.is_finite() {
-                let message = format!("the counter `{}` has no value for this run", counter.metric);
-                return Err(Failure::new(message).hint("a ratio needs something to count").key(&["counters"]).failed());
-            }
-            record.readings.insert(&counter.name, Reading::new(value, &counter.unit));
-        }
-        record.toolchain.tools.insert("CUPTI".to_owned(), CUPTI.clone()?.version()?.to_string());
-        Ok(())
+        trace(format_args!("  counted {} runs", runs.len()));
+        Ok(values)
     }
+}
+
+/// Puts the buffers and the cache into their state before a launch. For a run of one kernel, this is one kernel too.
+fn prepare(loaded: Loaded) -> Result<()> {
+    let Loaded { station, spec, buffers, .. } = loaded;
+    buffers.reset(false)?;
+    if spec.l2 == L2::Warm {
+        station.context.wait()?;
+        launch(loaded)?;
+        buffers.reset(false)?;
+    } else {
+        // Evicting dirty lines would count as the run's own writes.
+        station.instruments.clean_l2(&station.context)?;
+    }
+    Ok(station.context.wait()?)
+}
+
+fn launch(loaded: Loaded) -> Result<()> {
+    loaded.workload.queue(&|| ())?;
+    Ok(loaded.station.context.wait()?)
+}
+
+/// Adds the values that [`Counters::read`] gave for a run.
+pub fn add_to(record: &mut Record, spec: &Spec, values: &[f64]) -> Result<()> {
+    for (counter, &value) in spec.counters.iter().zip(values) {
+        if !value.is_finite() {
+            let message = format!("the counter `{}` has no value for this run", counter.metric);
+            return Err(Failure::new(message).hint("a ratio needs something to count").key(&["counters"]).failed());
+        }
+        record.readings.insert(&counter.name, Reading::new(value, &counter.unit));
+    }
+    record.toolchain.tools.insert("CUPTI".to_owned(), CUPTI.clone()?.version()?.to_string());
+    Ok(())
 }

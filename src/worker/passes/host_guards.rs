@@ -17,6 +17,8 @@ const PATIENCES: [Duration; 3] = [Duration::from_millis(5), Duration::from_milli
 const LEFT_OVER: f64 = 1.5e-6;
 /// How often that is looked for, and how often before a run fails for it.
 const LOOKS: [usize; 2] = [2, 15];
+/// How often a function that uses another stream is tried for late writes.
+const RACES: usize = 8;
 /// Long enough for another thread to queue its work.
 const SETTLE: Duration = Duration::from_micros(500);
 
@@ -75,9 +77,15 @@ impl<'a> HostGuards<'a> {
         self.loaded.launch()?;
         let duration = started.elapsed();
         let behaviour = watched(|| self.behaviour(checked, duration))?;
-        let gate = (behaviour != Behaviour::Waits).then(|| PATIENCES[2] + 4 * duration);
-        let is_late =
-            || Ok::<_, Outcome>(self.ends_late(behaviour, gate, duration)? || self.writes_late(gate, duration)?);
+        let is_late = || -> Result<bool> {
+            // A short kernel ends too soon to be seen running, but often loses the race for the outputs.
+            for _ in 0..if behaviour == Behaviour::StartsEarly { RACES } else { 1 } {
+                if self.writes_late(behaviour, duration)? {
+                    return Ok(true);
+                }
+            }
+            self.ends_late(behaviour, duration)
+        };
         if watched(is_late)? {
             let hint = "join each other stream to the one that it is given, with an event, and wait for its threads";
             let message = "the function leaves work running on another stream or thread, which would not be timed";
@@ -133,21 +141,12 @@ impl<'a> HostGuards<'a> {
 
     /// Whether the GPU is still at work when the function's stream is done. Asking takes time even where it is not, so
     /// the time of asking at once is compared with that of asking later.
-    fn ends_late(&self, behaviour: Behaviour, gate: Option<Duration>, duration: Duration) -> Result<bool> {
-        let Loaded { station, buffers, workload, .. } = self.loaded;
-        let (context, opened, end) = (&station.context, station.context.event()?, station.context.event()?);
+    fn ends_late(&self, behaviour: Behaviour, duration: Duration) -> Result<bool> {
+        let context = &self.loaded.station.context;
+        let end = context.event()?;
         let time_to_idle = |pause: Duration| -> Result<f64> {
-            buffers.reset(true)?;
-            station.instruments.behind_gate(context, gate, |_| {
-                if behaviour == Behaviour::StartsEarly {
-                    // Otherwise short work would be over before the call returns. That is still timed in full, so a
-                    // driver that cannot hold it back does no harm.
-                    context.record(&opened)?;
-                    let _ = context.hold_all_streams(&opened);
-                }
-                workload.queue(&|| ())?;
-                Ok(context.record(&end)?)
-            })?;
+            self.loaded.buffers.reset(true)?;
+            self.call_and_then(behaviour, duration, || Ok(context.record(&end)?))?;
             end.wait()?;
             // A sleep would leave the CPU's caches cold.
             let paused = Instant::now();
@@ -172,16 +171,30 @@ impl<'a> HostGuards<'a> {
     }
 
     /// Whether anything writes to the outputs after the function's stream is done with them.
-    fn writes_late(&self, gate: Option<Duration>, duration: Duration) -> Result<bool> {
-        let Loaded { station, buffers, workload, .. } = self.loaded;
+    fn writes_late(&self, behaviour: Behaviour, duration: Duration) -> Result<bool> {
+        let Loaded { station, buffers, .. } = self.loaded;
         buffers.reset(true)?;
         let untouched = buffers.results()?;
-        station.instruments.behind_gate(&station.context, gate, |_| {
-            workload.queue(&|| ())?;
-            buffers.reset(true)
-        })?;
+        self.call_and_then(behaviour, duration, || buffers.reset(true))?;
         std::thread::sleep(SETTLE + duration);
         station.context.wait_for_all_streams()?;
         Ok(buffers.results()? != untouched)
+    }
+
+    /// Queues the function and what is to follow it on its stream, and lets both start together if the function allows.
+    fn call_and_then(&self, behaviour: Behaviour, duration: Duration, then: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Loaded { station, workload, .. } = self.loaded;
+        let (context, opened) = (&station.context, station.context.event()?);
+        let patience = (behaviour != Behaviour::Waits).then(|| PATIENCES[2] + 4 * duration);
+        station.instruments.behind_gate(context, patience, |_| {
+            if behaviour == Behaviour::StartsEarly {
+                // Otherwise short work would be over before the call returns. Such work is still timed in full, so a
+                // driver that cannot hold it back does no harm.
+                context.record(&opened)?;
+                let _ = context.hold_all_streams(&opened);
+            }
+            workload.queue(&|| ())?;
+            then()
+        })
     }
 }

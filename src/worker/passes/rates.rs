@@ -10,12 +10,6 @@ use crate::worker::fault::Result;
 /// Clocks and timers are not exact, so a rate may pass a limit by this factor.
 const MARGIN: f64 = 1.02;
 
-/// How many times the run launches something.
-pub fn launches(spec: &Spec) -> u64 {
-    let Program::Cuda { launches, .. } = &spec.program else { return 1 };
-    launches.iter().map(|launch| u64::from(launch.repeat)).sum()
-}
-
 pub fn uses_host_memory(spec: &Spec) -> bool {
     spec.args
         .iter()
@@ -36,7 +30,7 @@ fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
         return 0.0;
     }
     let unwritten = buffer_bytes(spec, |role| role != Role::Input).min(l2_bytes) as f64;
-    let left_by_earlier_launches = (launches(spec).saturating_sub(1) * 2 * l2_bytes) as f64;
+    let left_by_earlier_launches = (spec.launch_count().saturating_sub(1) * 2 * l2_bytes) as f64;
     declared - unwritten - left_by_earlier_launches
 }
 

@@ -28,7 +28,7 @@ pub fn time(loaded: Loaded, can_be_gated: bool, record: &mut Record) -> Result<(
     trace(format_args!("  timed: {:.3} us, {} samples", 1e6 * timing.median, timing.samples.count));
     events.own.add_to(record, timing.samples.count as usize)?;
     record.readings.set_with_noise(Metric::Time, whole_nanoseconds(timing.median), timing.noise);
-    record.includes_host = !events.is_gated || rates::launches(loaded.spec) > GATED_LAUNCHES;
+    record.includes_host = !events.is_gated || loaded.spec.launch_count() > GATED_LAUNCHES;
     record.clocks.sm = timing.clock.map(|clock| (clock / 1e6).round() * 1e6);
     record.method = sampler::method();
     record.samples = timing.samples;

@@ -95,7 +95,7 @@ refusals! {
     a_time_that_never_settles: "erratic"; 3, "too noisy";
     an_unknown_function: "absent"; 1, "kernels/kernels.cu has no such kernel";
     a_missing_argument: "good", "  - { name: count, type: int, value: n }\n" => ""; 1, "takes 3 arguments, but is given 2";
-    an_argument_of_another_type: "good", "type: int" => "type: float"; 1, "parameter 3 of `good` is an integer of 32 bits";
+    an_argument_of_another_type: "good", "type: int" => "type: float"; 1, "parameter 3 of `good` is of type `int`";
     too_much_shared_memory: "good", "check:" => "shared_memory: 2^20\ncheck:"; 1, "bytes of dynamic shared memory";
     a_missing_package: "good", "check:" => "include: [{ package: not-installed }]\ncheck:"; 3, "pip install not-installed";
 }
@@ -221,4 +221,22 @@ fn the_templates_of_every_kind_run_as_they_are() {
         site.entry(kind, &format!("```measured\nkernel: my-{kind}\n```"));
     }
     assert_eq!(measure(&site).status(0).json()["counts"]["measured"], 5);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn counters_cover_one_launch_or_all_of_several_whatever_the_cache() {
+    let counters = "counters: [dram_read, loads: l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum]\ncheck:";
+    let twice = "launches: [{ function: good, grid: n / 256, block: 256, repeat: 2 }]";
+    let read = |from: &str, to: &str| {
+        let site = site("good");
+        site.edit("kernels/subject.yaml", "check:", counters).edit("kernels/subject.yaml", from, to);
+        let metrics = metrics(&site);
+        (metrics["loads"].as_f64().unwrap(), metrics["dram_read"].as_f64().unwrap() >= 4.0 * 65536.0)
+    };
+    assert_eq!(read("block: 256", "block: 256\nl2: clean"), (2048.0, true));
+    assert_eq!(read("block: 256", "block: 256\nl2: warm"), (2048.0, false));
+    assert_eq!(read("function: $function\ngrid: n / 256\nblock: 256", twice), (4096.0, true));
+    let site = site("good");
+    refused(site.edit("kernels/subject.yaml", "check:", "counters: { odd: no__such.sum }\ncheck:"), 1, "no counter");
 }
