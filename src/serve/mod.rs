@@ -27,7 +27,7 @@ const QUIET: Duration = Duration::from_millis(3);
 /// but in all no longer than this.
 const PATIENCE: Duration = Duration::from_millis(200);
 
-/// A folder that comes back may send no event, since nothing was watching its parent. It is looked for this often.
+/// A folder that goes or comes back may send no event. The folders are looked at this often.
 const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 enum Event {
@@ -74,7 +74,11 @@ impl Server {
             let project = Project::open(Some(&self.root)).report(&mut diagnostics);
             let mut glossary = project.map(|project| Glossary::reload(project, Scope::Everything, entries));
             if let Some(glossary) = &mut glossary {
-                self.watch.extend(&glossary.plan.runs)?;
+                // A folder that is watched only from now on may have changed since it was read.
+                if self.watch.extend(&glossary.plan.runs)? {
+                    entries = std::mem::take(&mut glossary.content.entries);
+                    continue;
+                }
                 if measure {
                     let all = glossary.used.clone();
                     diagnostics.extend(measure::refresh(

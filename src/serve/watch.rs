@@ -1,6 +1,6 @@
 //! Noticing changes to the files that a site is made from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use notify::{Config, ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -16,7 +16,8 @@ const FOLDERS: [&str; 5] = ["content", "kernels", "measurements", "static", "the
 pub struct Watch {
     root: PathBuf,
     watcher: RecommendedWatcher,
-    watched: BTreeSet<PathBuf>,
+    /// Each with its `identity` when the watch began.
+    watched: BTreeMap<PathBuf, u64>,
     /// What the site uses outside those folders, or hidden in them: kernels' sources, and what symbolic links lead to.
     strays: BTreeSet<PathBuf>,
 }
@@ -30,12 +31,15 @@ impl Watch {
         };
         let watcher = RecommendedWatcher::new(handler, Config::default().with_event_kinds(EventKindMask::CORE));
         let watcher = watcher.map_err(|error| Diagnostic::io("watch", root, error))?;
-        Ok(Self { root: root.to_owned(), watcher, watched: BTreeSet::new(), strays: BTreeSet::new() })
+        Ok(Self { root: root.to_owned(), watcher, watched: BTreeMap::new(), strays: BTreeSet::new() })
     }
 
-    /// Takes in the folders that have appeared, and the sources of these runs. Says whether there were any. The root is
-    /// watched without what lies below it, which may be a large build folder.
+    /// Takes in the folders that have appeared, gone or been replaced, and the sources of these runs. Says whether there
+    /// were any. The root is watched without what lies below it, which may be a large build folder.
     pub fn extend(&mut self, runs: &[Run]) -> Result<bool> {
+        // A folder that is some process's working folder, as the root usually is, sends no event when it is removed.
+        let before = self.watched.len();
+        self.watched.retain(|folder, known| identity(folder) == Some(*known));
         let known = self.watched.len();
         self.add(self.root.clone(), RecursiveMode::NonRecursive)?;
         for folder in FOLDERS {
@@ -49,17 +53,18 @@ impl Watch {
                 self.add(stray.parent().unwrap_or(&self.root).to_owned(), RecursiveMode::NonRecursive)?;
             }
         }
-        Ok(self.watched.len() > known)
+        Ok(known < before || self.watched.len() > known)
     }
 
     fn add(&mut self, folder: PathBuf, mode: RecursiveMode) -> Result<()> {
-        if self.watched.contains(&folder) || !folder.is_dir() {
+        if self.watched.contains_key(&folder) {
             return Ok(());
         }
+        let Some(identity) = identity(&folder) else { return Ok(()) };
         match self.watcher.watch(&folder, mode) {
             Ok(()) => {
                 self.note_links(&folder, if mode == RecursiveMode::Recursive { usize::MAX } else { 1 });
-                self.watched.insert(folder);
+                self.watched.insert(folder, identity);
             }
             Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
                 return Err(Diagnostic::io("watch", &folder, error));
@@ -89,8 +94,8 @@ impl Watch {
         let mut matters = false;
         for path in paths {
             // A watched folder may have been replaced, and must be watched anew with those under it.
-            if self.watched.contains(path) {
-                self.watched.retain(|folder| !folder.starts_with(path));
+            if self.watched.contains_key(path) {
+                self.watched.retain(|folder, _| !folder.starts_with(path));
                 matters = true;
             }
             if self.is_source(path) {
@@ -108,6 +113,15 @@ impl Watch {
         let is_settings = extension(&top, &["yaml", "yml"]).is_some_and(|stem| stem.eq_ignore_ascii_case("glossgen"));
         (is_settings || FOLDERS.contains(&&*top)) && !path.iter().any(is_litter)
     }
+}
+
+/// Tells a folder from one that had its path before. `None` if there is no folder.
+fn identity(folder: &Path) -> Option<u64> {
+    let metadata = folder.metadata().ok().filter(|metadata| metadata.is_dir())?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(&metadata));
+    #[cfg(not(unix))]
+    return Some(metadata.file_type().is_dir().into());
 }
 
 fn is_in_folders(path: &Path) -> bool {

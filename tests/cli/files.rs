@@ -216,3 +216,18 @@ fn serve_outlives_its_folders() {
         served.comes_to_show("/a.html", text);
     }
 }
+
+#[test]
+fn serve_notices_that_its_working_folder_is_gone_and_watches_the_next() {
+    let site = Site::new();
+    let served = Served::start(site.entry("a", "First."));
+    served.comes_to_show("/a.html", "First.");
+    std::fs::remove_dir_all(site.path("content")).unwrap();
+    served.comes_to_show("/a.html", "has no content/ folder");
+    std::fs::remove_dir_all(site.root()).unwrap();
+    served.comes_to_show("/a.html", "cannot open");
+    site.entry("a", "Second.");
+    served.comes_to_show("/a.html", "Second.");
+    site.file("glossgen.yaml", "title: Another name");
+    served.comes_to_show("/a.html", "Another name");
+}
