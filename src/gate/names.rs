@@ -11,7 +11,7 @@ const WAITING: &[&str] = &[
     "unassigned", "unreviewed", "awaiting", "awaits", "waiting", "needed", "needs", "wanted", "requested", "missing",
     "not", "yet", "none", "nobody", "no one", "someone", "somebody", "anyone", "unknown", "anonymous", "undefined",
     "unverified", "unchecked", "unsigned", "skipped", "outstanding", "forthcoming", "vacant", "volunteer", "volunteers",
-    "changeme", "lorem ipsum", "in progress", "in process", "under construction", "no review", "will review", "same as",
+    "undecided", "changeme", "lorem ipsum", "in progress", "in process", "under construction", "no review", "will review", "same as",
     "same person",
 ];
 
@@ -118,16 +118,60 @@ impl Typed {
 
 fn is_name(text: &str) -> bool {
     let typed = Typed::new(text);
-    let (own, remarks) = (words(&typed.names), words(&typed.remarks));
-    let has = |words: &[String], phrase: &str| {
+    let own = words(&typed.names);
+    let is_initial = matches!(&own[..], [only] if only == "a" || only == "n");
+    let is_plain_name = (is_initial || !own.iter().all(|word| is_filler(word))) && !is_waiting(&own);
+    (is_plain_name || is_name_with_listed_word(&typed.names, &own))
+        && !text.to_ascii_lowercase().starts_with("n/a")
+        && !is_waiting(&words_of_remarks(&typed.remarks))
+}
+
+fn is_filler(word: &str) -> bool {
+    FILLER.contains(&word) || !word.contains(char::is_alphabetic)
+}
+
+fn is_waiting(words: &[String]) -> bool {
+    WAITING.iter().any(|phrase| {
         let stands_at = |at: usize| phrase.split(' ').eq(words[at..].iter().take(phrase.split(' ').count()));
         (0..words.len()).any(|at| phrase.starts_with(&words[at]) && stands_at(at))
-    };
-    let is_filler = |word: &String| FILLER.contains(&word.as_str()) || !word.contains(char::is_alphabetic);
-    let is_initial = matches!(&own[..], [only] if only == "a" || only == "n");
-    (is_initial || !own.iter().all(is_filler))
-        && !text.to_ascii_lowercase().starts_with("n/a")
-        && !WAITING.iter().any(|phrase| has(&own, phrase) || has(&remarks, phrase))
+    })
+}
+
+/// A few listed words are also names. They count as such among capitalised words, of which no other is listed.
+fn is_name_with_listed_word(text: &str, words: &[String]) -> bool {
+    let is_capitalised =
+        |word: &str| word.starts_with(char::is_uppercase) && word.chars().skip(1).all(|c| c.is_lowercase() || c == '.');
+    if words.len() < 2 || !text.trim().split([' ', '-']).all(is_capitalised) {
+        return false;
+    }
+    let mut others = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let next = words.get(at + 1);
+        let is_also_a_name = match word.as_str() {
+            "ok" | "soon" => true,
+            "yet" => next.is_some(),
+            "to" => at > 0 && next.is_some_and(|next| next == "do"),
+            "none" => text.contains("None-") || text.contains("-None"),
+            _ => false,
+        };
+        if !is_also_a_name {
+            others.push(word.clone());
+        }
+    }
+    !others.iter().any(|word| is_filler(word)) && !is_waiting(&others)
+}
+
+/// Leaves out a `not` before a proper name, as in `(not NVIDIA)`.
+fn words_of_remarks(remarks: &str) -> Vec<String> {
+    let (mut kept, mut parts) = (Vec::new(), remarks.split_whitespace().peekable());
+    while let Some(part) = parts.next() {
+        let is_proper_name =
+            |next: &&str| next.starts_with(char::is_uppercase) && !words(next).iter().any(|word| is_filler(word));
+        if part != "not" || !parts.peek().is_some_and(is_proper_name) {
+            kept.extend(words(part));
+        }
+    }
+    kept
 }
 
 /// The real names among those typed.
@@ -138,11 +182,9 @@ pub fn names(typed: &[String]) -> impl Iterator<Item = &String> {
 /// Whether nothing is lost if this text is replaced. `pending` is such a text, and `Bo (pending)` is not.
 pub fn is_only_placeholder(text: &str) -> bool {
     let words = words(text);
-    let is_waiting = |word: &String| WAITING.contains(&word.as_str());
+    let waits = |word: &String| WAITING.contains(&word.as_str());
     let is_empty = matches!(text.trim().to_lowercase().as_str(), "" | "~" | "null" | "n/a" | "your name");
-    is_empty
-        || (words.iter().any(is_waiting)
-            && words.iter().all(|word| is_waiting(word) || FILLER.contains(&word.as_str())))
+    is_empty || (words.iter().any(waits) && words.iter().all(|word| waits(word) || FILLER.contains(&word.as_str())))
 }
 
 /// Whether two texts have the same words, leaving aside their order, titles, remarks and addresses.
