@@ -4,6 +4,7 @@ pub mod changes;
 mod history;
 pub mod standing;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -52,9 +53,11 @@ impl Glossary {
     /// Gives the same as `load`, sooner where entries of an earlier load are unchanged.
     pub fn reload(project: Project, scope: Scope, earlier: Vec<content::Entry>) -> Self {
         let mut diagnostics = Vec::new();
-        let content = content::load(&project, earlier, &mut diagnostics);
+        let mut content = content::load(&project, earlier, &mut diagnostics);
+        let withheld: Vec<_> =
+            content.entries.par_iter().map(|entry| gate::admit(&entry.meta, &project.config)).collect();
+        content::keep_published_readmes(&mut content.entries, |entry| withheld[entry].is_some());
         let entries = &content.entries;
-        let withheld: Vec<_> = entries.par_iter().map(|entry| gate::admit(&entry.meta, &project.config)).collect();
         let in_scope: Vec<bool> =
             withheld.iter().map(|withheld| scope == Scope::Everything || withheld.is_none()).collect();
         let used: Vec<usize> = (0..entries.len()).filter(|&index| in_scope[index]).collect();
@@ -125,19 +128,21 @@ impl Glossary {
         }
         let index = Index::new(&self.content, None, |_| false);
         let files: Vec<String> = self.content.entries.iter().map(|entry| fold_path(&entry.source.path)).collect();
+        let ids: HashMap<String, usize> =
+            self.content.entries.iter().map(|entry| fold_path(&entry.id)).zip(0..).collect();
         let mut selected = std::collections::BTreeSet::new();
         for name in names {
             let paths = self.paths_meant_by(name);
             // A bare name means the entry, also where a folder has that name.
-            let named = index.named(name);
-            if let Some(entry) = named.filter(|&entry| fold_path(&self.content.entries[entry].id) == fold_path(name)) {
+            if let Some(&entry) = ids.get(&fold_path(name)) {
                 selected.insert(entry);
                 continue;
             }
             let under = |path: &String| -> Vec<usize> {
                 self.used.iter().copied().filter(|&entry| is_under(&files[entry], path)).collect()
             };
-            match paths.iter().map(under).find(|found| !found.is_empty()).or(named.map(|entry| vec![entry])) {
+            match paths.iter().map(under).find(|found| !found.is_empty()).or(index.named(name).map(|entry| vec![entry]))
+            {
                 Some(found) => selected.extend(found),
                 None => {
                     let unknown = Diagnostic::usage(format!("there is no entry `{name}`"));

@@ -104,7 +104,7 @@ impl<'a> Sealer<'a> {
                 }
                 now.keep_extra_of(seal);
             }
-            Some(seal) if knows_gpu && !seal.eq_ignore_ascii_case(&v1::digest(self, candidate)?) => {
+            Some(seal) if knows_gpu && !v1::holds(seal, self, candidate)? => {
                 check.state = Seal::Broken;
             }
             Some(_) => {}

@@ -6,10 +6,28 @@ use serde_json::{Value, json};
 use super::Sealer;
 use crate::base::diag::Result;
 use crate::base::yaml::{self, Kind, Node};
+use crate::evidence::plan::Plan;
+use crate::evidence::records::Records;
+use crate::evidence::resolve::{Inputs, resolve};
 use crate::gate::Candidate;
 use crate::source::content::{Citation, Date, Meta, SIGNATURES};
+use crate::source::kernels::Kernels;
 
-pub fn digest(sealer: &Sealer, candidate: &Candidate) -> Result<String> {
+pub fn holds(seal: &str, sealer: &Sealer, candidate: &Candidate) -> Result<bool> {
+    if seal.eq_ignore_ascii_case(&digest(sealer, candidate)?) {
+        return Ok(true);
+    }
+    // The release showed and sealed the Measured blocks in some comments. Their runs are in no plan of the site now.
+    let Some(entry) = candidate.entry.with_commented_blocks() else { return Ok(false) };
+    let project = sealer.project;
+    let kernels = Kernels::load(project, &mut Vec::new());
+    let plan = Plan::new(project, &kernels, std::slice::from_ref(&entry), &[true]);
+    let records = Records::load(project, &plan.runs, &mut Vec::new());
+    let figures = resolve(Inputs { config: &project.config, plan: &plan, records: &records }, &entry, 0);
+    Ok(seal.eq_ignore_ascii_case(&digest(sealer, &Candidate { entry: &entry, figures, ..*candidate })?))
+}
+
+fn digest(sealer: &Sealer, candidate: &Candidate) -> Result<String> {
     let Candidate { entry, links, figures, .. } = candidate;
     let mut text = front_matter(entry.meta_with_comments().as_ref().unwrap_or(&entry.meta)).to_string();
     text.reserve(entry.source.text.len());

@@ -17,7 +17,7 @@ use crate::base::diag::Result;
 use crate::base::paths::extension;
 use crate::base::yaml::{self, Kind, Node, fold_key};
 use crate::gate::Candidate;
-use crate::source::content::{Entry, Meta, SIGNATURES, Target, title_from_route};
+use crate::source::content::{Entry, Meta, SIGNATURES, Target};
 
 const FRONT: &str = "front";
 const AUTHORS: &str = "authors";
@@ -181,7 +181,7 @@ fn bytes(entry: &Entry, meta: &Meta) -> String {
 
 fn front(entry: &Entry, meta: &Meta) -> Part {
     let mut part = Part::of("title", &meta.title);
-    if meta.title.is_none() && entry.title == title_from_route(&entry.route) {
+    if meta.title.is_none() && entry.title == entry.title_from_name() {
         part.add("file name", &entry.title);
     }
     part.add_all("term", &meta.term);

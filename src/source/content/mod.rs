@@ -48,6 +48,8 @@ pub struct Entry {
     pub body_start: usize,
     /// Its other faults, and the warnings about it. They matter only where the entry is used.
     pub faults: Vec<Diagnostic>,
+    /// It will introduce its folder once it is published. See `keep_published_readmes`.
+    is_set_aside: bool,
 }
 
 impl Entry {
@@ -61,12 +63,19 @@ impl Entry {
         let body = body::parse(&source, front.body_start, &meta, &mut faults);
         let title =
             if body.title.is_empty() { title_from_route(&route) } else { plain_text(&body.title, &body, |_, _| {}) };
-        let page = match (id == route, route.is_empty()) {
-            (true, _) => format!("{id}.html"),
-            (false, true) => "index.html".to_owned(),
-            (false, false) => format!("{route}/index.html"),
-        };
-        Ok(Self { id, route, page, title, meta, body, source, body_start: front.body_start, faults })
+        let page = page_of(&id, &route);
+        Ok(Self {
+            id,
+            route,
+            page,
+            title,
+            meta,
+            body,
+            source,
+            body_start: front.body_start,
+            faults,
+            is_set_aside: false,
+        })
     }
 
     /// The front matter with its HTML comments, as a seal of version 1 covers it. `None` if it has none.
@@ -75,6 +84,29 @@ impl Entry {
             .contains("<!--")
             .then(|| FrontMatter::read_with_comments(&self.source))?;
         Meta::read(&front.ok()?.pairs, &self.source, &mut Vec::new()).ok()
+    }
+
+    /// A copy that also has the Measured blocks in comments, which a seal of version 1 may cover. `None` if there are none.
+    pub fn with_commented_blocks(&self) -> Option<Self> {
+        if self.body.incomplete {
+            return None;
+        }
+        let mut commented = body::blocks_in_seal_v1(&self.source, self.body_start);
+        commented
+            .retain(|block| self.body.blocks.binary_search_by_key(&block.yaml.start, |own| own.yaml.start).is_err());
+        if commented.is_empty() {
+            return None;
+        }
+        let mut copy = Self::parse(Arc::clone(&self.source), self.id.clone(), self.route.clone()).ok()?;
+        copy.body.blocks.extend(commented);
+        copy.body.blocks.sort_by_key(|block| block.yaml.start);
+        // The two readers may cut one block differently.
+        copy.body.blocks.is_sorted_by(|a, b| a.yaml.end <= b.yaml.start).then_some(copy)
+    }
+
+    /// The title that its file's name gives it, if it has no other.
+    pub fn title_from_name(&self) -> String {
+        title_from_route(if self.is_set_aside { folder_of(&self.route) } else { &self.route })
     }
 
     /// Appends a range that one of the body's pieces names.
@@ -101,8 +133,16 @@ impl Entry {
     }
 }
 
+fn page_of(id: &str, route: &str) -> String {
+    match (id == route, route.is_empty()) {
+        (true, _) => format!("{id}.html"),
+        (false, true) => "index.html".to_owned(),
+        (false, false) => format!("{route}/index.html"),
+    }
+}
+
 /// The title of an entry that has no other.
-pub fn title_from_route(route: &str) -> String {
+fn title_from_route(route: &str) -> String {
     route.rsplit('/').next().unwrap_or_default().replace(['-', '_'], " ")
 }
 
@@ -175,7 +215,6 @@ pub fn load(project: &Project, earlier: Vec<Entry>, diagnostics: &mut Vec<Diagno
 
 /// `index`, `_index` and, where the folder has no other introduction, `README` stand for their folder.
 fn routes(pages: &[(String, String)], diagnostics: &mut Vec<Diagnostic>) -> Vec<String> {
-    let is_named = |id: &str, name: &str| id.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(name));
     let route = |id| if is_named(id, "index") || is_named(id, "_index") { folder_of(id) } else { id };
     let mut routes: Vec<&str> = pages.iter().map(|(_, id)| route(id)).collect();
     let mut taken = HashMap::with_capacity(pages.len());
@@ -193,6 +232,37 @@ fn routes(pages: &[(String, String)], diagnostics: &mut Vec<Diagnostic>) -> Vec<
         }
     }
     routes.into_iter().map(str::to_owned).collect()
+}
+
+fn is_named(id: &str, name: &str) -> bool {
+    id.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// A published `README` stands for its folder for as long as the folder's other introduction is withheld. A preview
+/// shows that one as the folder's `index.draft.html`.
+pub fn keep_published_readmes(entries: &mut [Entry], is_withheld: impl Fn(usize) -> bool) {
+    let mut displaced = HashMap::new();
+    for (index, entry) in entries.iter().enumerate() {
+        if is_named(&entry.route, "readme") && entry.route == entry.id && !is_withheld(index) {
+            displaced.insert(fold_path(folder_of(&entry.id)), index);
+        }
+    }
+    if displaced.is_empty() {
+        return;
+    }
+    for index in (0..entries.len()).filter(|index| is_withheld(*index)) {
+        let Some(readme) = displaced.remove(&fold_path(&entries[index].route)) else { continue };
+        let readme = &mut entries[readme];
+        readme.route = folder_of(&readme.id).to_owned();
+        readme.page = page_of(&readme.id, &readme.route);
+        if readme.body.title.is_empty() {
+            readme.title = title_from_route(&readme.route);
+        }
+        let route = readme.page.trim_end_matches(".html").to_owned();
+        entries[index].page = format!("{route}.draft.html");
+        entries[index].route = route;
+        entries[index].is_set_aside = true;
+    }
 }
 
 /// A list without spare room, which would add a quarter to a large site's memory. `shrink_to_fit` will not do: the

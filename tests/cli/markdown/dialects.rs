@@ -118,3 +118,29 @@ fn a_block_that_was_code_to_a_version_1_seal_needs_a_new_signature() {
     site.run("sign a --as reviewer --name Bo").status(0);
     site.run("build --frozen").status(0);
 }
+
+/// Release 0.1.0 made these seals, and showed the blocks in the comments. The reader now sees no new figure.
+#[test]
+fn a_version_1_seal_holds_over_a_block_that_is_now_a_comment() {
+    for (seal, body) in [
+        (
+            "v1:e2594e94cf6d832a884f9b7c23228e5a",
+            "{% comment %}\n\n```measured\nkernel: matmul-tiled\nparams: { n: 256 }\n```\n\n{% endcomment %}\n",
+        ),
+        (
+            "v1:6faae358d38cd15216aff4ffc0561707",
+            "Text <!-- old\n\n```measured\nkernel: matmul-tiled\nparams: { n: 256 }\n```\n\n-->\n\n```measured\nruns: { b: { kernel: matmul-tiled } }\nparams: { n: 256 }\n```\n",
+        ),
+    ] {
+        let site = Site::fixture("format-1");
+        let text = format!("---\n{SIGNED}seal: {seal}\n---\n{body}");
+        site.file("content/a.md", &text).run("build --frozen").status(0);
+        let page = site.read("public/a.html");
+        assert!(page.contains(">sealed<"));
+        assert_eq!(page.contains("matmul-tiled"), body.contains("runs:"));
+        for (from, to) in [("n: 256", "n: 512"), ("```\n", "```\n\nMore.\n")] {
+            site.file("content/a.md", text.replacen(from, to, 1));
+            site.run("build --frozen").status(1).says("has changed since it was reviewed");
+        }
+    }
+}

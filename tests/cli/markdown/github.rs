@@ -214,3 +214,13 @@ fn a_fraction_in_brackets_reads_well_as_plain_text() {
     site.run("build").status(0);
     has(&site.read("public/a.html"), &["<title>The share (a/b)"]);
 }
+
+#[test]
+fn asterisks_in_a_bare_address_are_no_emphasis() {
+    shows(&[
+        ("See https://example.org/a*b*c.", "href=\"https://example.org/a*b*c\""),
+        ("https://example.org/a\\*b**c**d", "href=\"https://example.org/a*b**c**d\""),
+        ("*See https://example.org/a*b*.", "https://example.org/a*b</a></em>."),
+        ("**https://example.org/a**-like", "https://example.org/a</a></strong>-like"),
+    ]);
+}

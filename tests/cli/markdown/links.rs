@@ -121,3 +121,20 @@ fn a_related_term_shows_until_a_draft_has_its_name_and_then_gives_nothing_away()
     site.file("content/b.md", "# Project Slow").run("build").status(0);
     assert!(!site.read("public/a.html").contains("Project Slow"));
 }
+
+#[test]
+fn a_draft_introduction_does_not_move_a_published_readme() {
+    for (folder, draft) in [("deep/", "deep/index"), ("deep/", "deep/_index"), ("deep/", "deep"), ("", "index")] {
+        let site = site_with("", &format!("[File]({folder}README.md) and [folder](/{folder})."));
+        site.file(&format!("content/{folder}README.md"), format!("---\n{SIGNED}---\nRead me.")).run("build").status(0);
+        let before = site.tree("public");
+        site.file(&format!("content/{draft}.md"), "Unfinished.").run("build").status(0);
+        assert!(site.tree("public") == before, "{draft}");
+        site.run("build --drafts").status(0);
+        has(&site.read(&format!("preview/{folder}index.draft.html")), &["Unfinished."]);
+        site.run(&format!("sign {draft} --as author --name Ann")).status(0);
+        site.run(&format!("sign {draft} --as reviewer --name Bo")).status(0);
+        site.run("build").status(0);
+        has(&site.read(&format!("public/{folder}README.html")), &["Read me."]);
+    }
+}

@@ -33,6 +33,8 @@ fn a_figure_is_found_however_it_is_spelled_or_marked_up() {
         "3 TiB/s", "3 GByte/s", "3 TB / sec", "3 TB a second", "100 tokens/s", "5k requests per second", "128 bytes per cycle", "60 fps",
         "2 hours", "1.7 ghz", "600 SM cycles", "2 million cycles", "a speedup of 1.8", "faster by 50%", "30% lower latency",
         "a 30% improvement", "90% of peak", "4 times higher bandwidth", "unrolling gives 4x",
+        "4 times higher", "a 4-fold lower one", "4 times the bandwidth", "4 times the memory bandwidth", "x2 faster", "It is ×1.5 slower",
+        "## Later\n\n<h2>Measured</h2>\n\n7 ms", "## Later\n\n<H3 id=\"m\"><b>Measured</b> again</H3>\n<p>7 ms</p>", "<h3>Part</h3>\n\n7 ms",
         "![It takes 7 ms](https://example.org/a.png)", "<img src=\"https://example.org/a.png\" alt='7 ms'>",
         "| n | Time (ms) |\n|-|-|\n| 1 | **7.5** |", "| n | 1 |\n|-|-|\n| GB/s | 900 |", "| n | Speed-up |\n|-|-|\n| 1 | 2 |",
     ];
@@ -47,6 +49,7 @@ fn a_count_a_shape_and_a_variable_are_no_figures() {
         "2 second-level caches", "50 percent of them", "2 FLOPs", "5 ops", "FP16 is", "the top 3 tops", "4 GB", "7 | ms",
         "`{typed 3.35 TB/s}`", "```\ntime: 7 ms\n```", "## Later\n\n7 ms",
         "unrolled 4x", "unroll it 4x and go", "`y = 2x`", "`2x + 1`", "50% more threads", "thread 2 reads a second array", "4 times the size",
+        "4 times the timer", "4 times more threads", "x2 is", "float16x2 faster", "<h2>Later</h2>\n\n7 ms",
         "a 4 K tile", "![A 4x4 tile](https://example.org/7ms.png)", "<img src=\"https://example.org/7ms.png\">",
         "| n | W | Time (ms) |\n|-|-|-|\n| 1 | 2 | `{typed 7}` |", "| Size (MB) |\n|-|\n| 4 |",
     ];
@@ -95,4 +98,11 @@ fn a_figure_in_an_images_description_can_be_marked() {
     let site = site_with("", &format!("Intro.\n\n## Measured\n\n{BLOCK}\n\n{images}"));
     site.file("content/a.png", "png").axpy().recorded().run("build --frozen").status(0);
     has(&site.read("public/a.html"), &["alt=\"At 7 ms (typed)\"", "alt=\"At 8 ms (typed)\""]);
+}
+
+#[test]
+fn a_section_under_a_heading_of_html_is_marked_as_typed() {
+    let site = site_with("", "Intro.\n\n<h2>Measured</h2>\n\nIt takes 7 ms.");
+    site.run("build").status(0).says("`7 ms` is typed");
+    has(super::between(&site.read("public/a.html"), "Measured</h2>", "It takes 7 ms"), &["typed"]);
 }

@@ -56,6 +56,10 @@ const AFTER_SHARE: &[&str] = &[
 /// `50% higher` and `4 times more` are figures before one of `QUALITIES`.
 const DEGREES: &[&str] = &["higher", "lower", "more", "less", "better", "worse"];
 const QUALITIES: &[&str] = &["bandwidth", "throughput", "latency", "performance", "speed", "time", "power", "energy"];
+/// After `4 times`, these make a figure by themselves,
+const AFTER_TIMES: &[&str] = &["higher", "lower", "better", "worse", "as high", "as low"];
+/// and these before one of `QUALITIES`.
+const BEFORE_QUALITY: &[&str] = &["the memory", "the peak", "the", "its", "their", "as much"];
 /// A number after one of these is a figure, with or without a unit.
 const BEFORE_RATIO: &[&str] = &["speedup of", "speed-up of", "slowdown of", "faster by", "slower by"];
 /// Shortly before `4x`, these show it to be a link's width or a count.
@@ -82,6 +86,13 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
             let start = at + text[at..].find(|c: char| c.is_ascii_digit())?;
             at = start + number_length(&text[start..]);
             let before = &text[..start];
+            // `x2 faster`.
+            if let Some(earlier) = before.strip_suffix(['x', 'X', '×'])
+                && !earlier.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_' || c == '.')
+                && compares(&text[at..])
+            {
+                return Some(earlier.len()..at);
+            }
             if before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
                 || before.ends_with('×') && !text[start..].starts_with("10^")
             {
@@ -125,7 +136,7 @@ fn unit_length(before: &str, number: &str, after: &str) -> Option<usize> {
             is_ratio(before, number, space, &rest['×'.len_utf8()..]).then_some('×'.len_utf8())?
         }
         "x" | "X" => is_ratio(before, number, space, following).then_some(1)?,
-        "times" | "fold" => compares(following).then_some(word.len())?,
+        "times" | "fold" => is_multiple(following).then_some(word.len())?,
         "percent" => is_share(following).then_some(word.len())?,
         "per" if following.starts_with(" cent") => is_share(&following[" cent".len()..]).then_some("per cent".len())?,
         // 0s and 1s, the 1990s, and two 4090s.
@@ -203,6 +214,12 @@ fn spelled_out(word: &str) -> Option<String> {
 /// Whether the text starts with a word such as "faster".
 pub fn compares(text: &str) -> bool {
     after_any(text, COMPARISONS).or_else(|| after_any(after_any(text, DEGREES)?, QUALITIES)).is_some()
+}
+
+/// Whether `4 times` before this text is a ratio of performance.
+fn is_multiple(text: &str) -> bool {
+    let quality = after_any(text, BEFORE_QUALITY).and_then(|rest| after_any(rest, QUALITIES));
+    compares(text) || after_any(text, AFTER_TIMES).or(quality).is_some_and(|rest| word_at(rest).is_empty())
 }
 
 /// Whether a percentage before this text is one of performance.

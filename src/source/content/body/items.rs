@@ -129,7 +129,7 @@ pub fn parse<'a>(draft: &'a Draft) -> Result<Vec<Item<'a>>> {
 }
 
 /// The text up to the end of a block, and its range unless it is empty.
-fn block_text<'a>(events: &mut impl Iterator<Item = (Event<'a>, Range<usize>)>) -> (String, Option<Range<usize>>) {
+pub fn block_text<'a>(events: &mut impl Iterator<Item = (Event<'a>, Range<usize>)>) -> (String, Option<Range<usize>>) {
     let (mut text, mut lines) = (String::new(), None::<Range<usize>>);
     while let Some((Event::Text(part) | Event::Html(part), range)) = events.next() {
         text.push_str(&part);

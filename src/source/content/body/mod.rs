@@ -27,7 +27,7 @@ use super::{Block, Formula};
 pub use figures::{TYPED, has_figure};
 pub use line::{Phrase, Style, plain_text};
 pub use reader::parse;
-pub use seal_v1::addresses_in_seal_v1;
+pub use seal_v1::{addresses_in_seal_v1, blocks_in_seal_v1};
 
 /// Of Markdown, and of typed HTML.
 const MAX_DEPTH: usize = 64;

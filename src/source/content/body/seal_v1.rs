@@ -1,14 +1,15 @@
-//! The addresses that release 0.1.0 found in an entry. A seal of version 1 covers the files that they lead to, in this
-//! order, whatever the page shows now. What this returns may never change.
+//! The addresses and the Measured blocks that release 0.1.0 found in an entry. A seal of version 1 covers their files
+//! and runs, in this order, whatever the page shows now. What this returns may never change.
 
 use std::sync::Arc;
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::draft::Draft;
+use super::passes::fences;
 use super::passes::tags::known_tag;
 use super::pieces::Marks;
-use super::{dialects, sanitise};
+use super::{Block, dialects, items, sanitise};
 use crate::base::diag::Source;
 
 const OPTIONS: Options = Options::ENABLE_TABLES
@@ -20,12 +21,7 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 /// Those of Markdown's links and images come first, and then those of typed HTML. `title` is the front matter's. The body
 /// must have been read without passing a limit.
 pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize, title: Option<&str>) -> Vec<String> {
-    let mut draft = Draft::of_body(source, start);
-    let blank = |text: &str| text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-    let blanks =
-        dialects::mdx::dropped(&draft).into_iter().map(|range| (range.clone(), blank(&draft.text[range]))).collect();
-    draft.apply(blanks);
-    dialects::hugo::rewrite(&mut draft);
+    let draft = draft_of(source, start);
     let (mut addresses, mut kept, mut has_tags) = (Vec::new(), Vec::new(), false);
     let mut events = Parser::new_ext(&draft.text, OPTIONS).into_offset_iter();
     while let Some((event, range)) = events.next() {
@@ -73,6 +69,33 @@ pub fn addresses_in_seal_v1(source: &Arc<Source>, start: usize, title: Option<&s
         addresses.extend(sanitise::sanitise(&html, &Marks::new()).addresses.into_iter().map(|address| address.url));
     }
     addresses
+}
+
+/// Leaves out those that do not parse.
+pub fn blocks_in_seal_v1(source: &Arc<Source>, start: usize) -> Vec<Block> {
+    let (draft, mut blocks) = (draft_of(source, start), Vec::new());
+    let mut events = Parser::new_ext(&draft.text, OPTIONS).into_offset_iter();
+    while let Some((event, range)) = events.next() {
+        if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = event
+            && fences::language(&info) == "measured"
+            && let (_, Some(lines)) = items::block_text(&mut events)
+        {
+            let lines = draft.original(lines);
+            let start = source.text[..lines.start].trim_end_matches(' ').len();
+            blocks.extend(Block::parse(source, start..lines.end, draft.span(range)).ok());
+        }
+    }
+    blocks
+}
+
+fn draft_of(source: &Arc<Source>, start: usize) -> Draft<'_> {
+    let mut draft = Draft::of_body(source, start);
+    let blank = |text: &str| text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
+    let blanks =
+        dialects::mdx::dropped(&draft).into_iter().map(|range| (range.clone(), blank(&draft.text[range]))).collect();
+    draft.apply(blanks);
+    dialects::hugo::rewrite(&mut draft);
+    draft
 }
 
 /// The heading that served as the title was not a part of the body, and nor was its typed HTML.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
+use super::tags;
 use crate::base::diag::Diagnostic;
 use crate::source::content::body::items::{Item, Kind};
 use crate::source::content::body::reader::Reader;
@@ -16,7 +17,9 @@ use crate::source::content::fitted;
 ///
 /// Returns the range of the items of each Measured section, from its heading on.
 pub fn run(items: &mut Vec<Item>, has_title: bool, reader: &mut Reader) -> Vec<Range<usize>> {
-    let (mut measured, mut open) = (Vec::new(), None::<(HeadingLevel, usize)>);
+    let mut sections = Sections::default();
+    // Where the open heading of HTML starts. One inside a heading of Markdown does not count.
+    let (mut typed_start, mut in_heading) = (None, false);
     let (mut ids, mut start, mut is_first) = (Ids::default(), 0, true);
     let mut out: Vec<Item> = Vec::with_capacity(items.len() + 16);
     for item in items.drain(..) {
@@ -24,12 +27,21 @@ pub fn run(items: &mut Vec<Item>, has_title: bool, reader: &mut Reader) -> Vec<R
             Kind::Event(Event::End(TagEnd::Heading(level))) => *level,
             other => {
                 if matches!(other, Kind::Event(Event::Start(Tag::Heading { .. }))) {
-                    start = out.len();
+                    (start, typed_start, in_heading) = (out.len(), None, true);
+                } else if let Kind::Tag(tag) = other
+                    && let Some(level) = level_of_tag(tag.name).filter(|_| !in_heading)
+                {
+                    if !tag.closes {
+                        typed_start = Some(out.len());
+                    } else if let Some(from) = typed_start.take() {
+                        sections.note_heading(from, level, &typed_words(&out[from..]));
+                    }
                 }
                 out.push(item);
                 continue;
             }
         };
+        in_heading = false;
         let own_id = take_attributes(&mut out[start..]);
         let text = line::phrases(&out[start + 1..]);
         let words = words_of(&text, &reader.body);
@@ -56,17 +68,48 @@ pub fn run(items: &mut Vec<Item>, has_title: bool, reader: &mut Reader) -> Vec<R
         out[start].kind = Kind::Event(Event::Start(tag));
         out.push(Item::piece(Piece::Anchor(reader.body.headings.len()), item.range.clone()));
         out.push(Item::event(Event::End(TagEnd::Heading(shown)), item.range));
-        if let Some((_, from)) = open.take_if(|(own, _)| level <= *own) {
-            measured.push(from..start);
-        }
-        if open.is_none() && is_measured(&words, level) {
-            open = Some((level, start));
-        }
+        sections.note_heading(start, level, &words);
         reader.body.headings.push(Heading { level: shown as u8, id, text: fitted(text) });
     }
-    measured.extend(open.map(|(_, from)| from..out.len()));
+    sections.ended.extend(sections.open.map(|(_, from)| from..out.len()));
     *items = out;
-    measured
+    sections.ended
+}
+
+/// The Measured sections so far.
+#[derive(Default)]
+struct Sections {
+    ended: Vec<Range<usize>>,
+    open: Option<(HeadingLevel, usize)>,
+}
+
+impl Sections {
+    fn note_heading(&mut self, start: usize, level: HeadingLevel, words: &str) {
+        if let Some((_, from)) = self.open.take_if(|(own, _)| level <= *own) {
+            self.ended.push(from..start);
+        }
+        if self.open.is_none() && is_measured(words, level) {
+            self.open = Some((level, start));
+        }
+    }
+}
+
+/// The level of an element such as `h2`.
+pub fn level_of_tag(name: &str) -> Option<HeadingLevel> {
+    name.strip_prefix('h')?.parse::<usize>().ok()?.try_into().ok()
+}
+
+/// The text of a heading of HTML.
+fn typed_words(heading: &[Item]) -> String {
+    let mut words = String::new();
+    for item in heading {
+        match &item.kind {
+            Kind::Event(Event::Text(text)) => words.push_str(text),
+            Kind::Event(Event::InlineHtml(html)) => words.push_str(&tags::unescape(html)),
+            _ => {}
+        }
+    }
+    words
 }
 
 /// Whether it shows nothing, as the line break after a comment and a bare anchor do.

@@ -5,6 +5,7 @@ pub mod fences;
 pub mod footnotes;
 pub mod gaps;
 pub mod headings;
+pub mod hidden;
 pub mod images;
 pub mod summary;
 pub mod tables;

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser};
 
-use super::fences;
+use super::{fences, hidden};
 use crate::base::diag::{Diagnostic, Result};
 use crate::source::content::body::dialects::tex;
 use crate::source::content::body::draft::Draft;
@@ -62,6 +62,7 @@ pub fn run<'a>(items: &mut Vec<Item<'a>>, draft: &Draft, reader: &mut Reader) ->
         }
     }
     *items = out;
+    hidden::remove(items, draft)?;
     check_depth(items, draft)
 }
 

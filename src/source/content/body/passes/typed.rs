@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::{footnotes, tags};
+use super::{footnotes, headings, tags};
 use crate::base::diag::{Diagnostic, Level, Span};
 use crate::source::content::body::items::{Item, Kind};
 use crate::source::content::body::reader::Reader;
@@ -80,7 +80,10 @@ pub fn add_notices(items: &mut Vec<Item>, measured: &[Range<usize>]) {
     let (mut starts, mut is_waiting) = (measured.iter().map(|section| section.start).peekable(), false);
     for (index, item) in std::mem::take(items).into_iter().enumerate() {
         is_waiting |= starts.next_if_eq(&index).is_some();
-        let ends_heading = matches!(item.kind, Kind::Event(Event::End(TagEnd::Heading(_))));
+        let ends_heading = match &item.kind {
+            Kind::Tag(tag) => tag.closes && headings::level_of_tag(tag.name).is_some(),
+            other => matches!(other, Kind::Event(Event::End(TagEnd::Heading(_)))),
+        };
         let range = item.range.clone();
         items.push(item);
         if ends_heading && std::mem::take(&mut is_waiting) {
