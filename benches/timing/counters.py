@@ -55,15 +55,11 @@ def with_glossgen(site: Path) -> tuple[list[dict[str, float]], str]:
         sizes = f"rows: {side}, columns: {side}, argument: {argument(function, side)}"
         entry += f"  {function}_{side}: {{ function: {function}, {sizes}, reference: {reference} }}\n"
     (site / "content/timing.md").write_text(entry + "```\n")
-    plain_runs, plain_seconds = timed_measure(site)
+    _, plain_seconds = timed_measure(site)
     with (site / "kernels/timing.yaml").open("a") as configuration:
         configuration.write("counters:\n" + "".join(f"  {name}: {metric}\n" for name, metric in METRICS.items()))
     runs, seconds = timed_measure(site)
-    moved = max(abs(run["metrics"]["time"] / plain["metrics"]["time"] - 1) for run, plain in zip(runs, plain_runs))
-    sentence = (
-        f"glossgen: {seconds - plain_seconds:.2f} s for the counters, and {seconds:.2f} s with checks and timing. "
-        f"No time differed by more than {moved:.1%} from that of the same run without counters."
-    )
+    sentence = f"glossgen: {seconds - plain_seconds:.2f} s for the counters, and {seconds:.2f} s with checks and timing."
     for run in runs:
         for name, metric in METRICS.items():
             run["metrics"][name] *= 100 if ".pct" in metric else 1

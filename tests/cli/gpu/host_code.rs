@@ -14,7 +14,7 @@ fn site(file: &str, text: &str, more: &str, functions: &[&str]) -> Site {
   - {{ name: x, type: float, shape: n }}
   - {{ name: count, type: int, value: n }}\ncheck: {{ out: {{ reference: 2 * x }} }}\n"
     );
-    let sweep = format!("sweep: {{ function: [{}], n: [1024, 16777216] }}", functions.join(", "));
+    let sweep = format!("sweep: {{ function: [{}], n: [1048576, 16777216] }}", functions.join(", "));
     site.file(&format!("kernels/{file}"), text).file("kernels/subject.yaml", config);
     site.entry("a", &format!("```measured\nkernel: subject\n{sweep}\n```"));
     site
