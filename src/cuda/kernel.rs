@@ -231,3 +231,17 @@ pub fn tensor_map(_: &Context, address: u64, ty: Type, shape: &[u64], map: &Tens
     })?;
     Ok(bytemuck::cast_slice(&encoded.opaque).to_vec())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn an_image_that_is_cut_short_is_not_given_to_the_driver() {
+        // A cubin is an ELF file, as this program is.
+        let image = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+        assert!(is_whole(&image));
+        assert!(!is_whole(&image[..image.len() / 2]) && !is_whole(b"\x7fELF") && !is_whole(b""));
+    }
+}

@@ -53,3 +53,17 @@ fn nothing_is_recorded_while_another_process_is_at_work() {
     said.status(3).says("another process is using the GPU");
     assert!(site.record_files().is_empty());
 }
+
+#[test]
+#[ignore = "needs NVRTC and Python"]
+fn an_unreadable_event_or_a_panic_is_not_blamed_on_the_hosts_memory() {
+    for (action, message) in
+        [("os.write(2, b'\\n\\x1eglossgen {\\n')", "cannot be read"), ("os._exit(101)", "status: 101")]
+    {
+        let site = between_good_runs("good");
+        site.file("kernels/odd.py", format!("import os\n\ndef run():\n    {action}\n"));
+        site.file("kernels/subject.yaml", "source: odd.py\nhost: run\ncheck: none\n");
+        fails_alone(&site, 3, message);
+        site.on_stand_in("measure").says("a bug in glossgen").never_says("memory");
+    }
+}
