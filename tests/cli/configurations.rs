@@ -308,3 +308,27 @@ fn importing_a_site_file_that_files_omits_is_an_error() {
     site.file("kernels/code.py", "\"\"\"Usage:\nimport truth\n\"\"\"\n# import truth\nprint('; import truth')\n");
     assert_eq!(paths(&run_of(&site)), ["kernels/code.py"]);
 }
+
+#[test]
+fn a_list_gives_its_items_and_a_lone_dollar_sign_stands_for_itself() {
+    let site = site_with(COMMAND);
+    site.edit("kernels/k.yaml", "n: 64", "n: 64, flags: [-O3, -g], none: []");
+    site.edit("kernels/k.yaml", "nvcc, ", "nvcc, $flags, $none, ").edit("kernels/k.yaml", "PASSED", "^(OK$|$$n$n)$");
+    let Program::Command(command) = run_of(&site).spec.program else { panic!("it is a command") };
+    assert_eq!(command.prepare, ["nvcc", "-O3", "-g", "-o", "bench", "code.cu"]);
+    assert_eq!(command.expect, "^(OK$|$n64)$");
+}
+
+#[test]
+fn no_path_depends_on_the_gpu() {
+    let words = "a path cannot depend on `sm_count`";
+    refuses(KERNEL, &[("code.cu", "code$sm_count.cu", 1, words)]);
+    refuses(&COMMAND.replace("n: 64", "n: 2 * sm_count"), &[("[code.cu]", "[data$n.bin]", 4, words)]);
+}
+
+#[test]
+fn a_parameter_cannot_hide_a_reading_that_the_run_asks_for() {
+    let words = "a parameter has that name too";
+    refuses(KERNEL, &[("64 }", "64, power: 3 }\nsustain: 1 s", 3, words)]);
+    site_with(&KERNEL.replace("64 }", "64, wall_time: 1 }\nwall_time: true")).run("check").status(1).says(words);
+}

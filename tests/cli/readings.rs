@@ -85,6 +85,7 @@ fn a_parameter_keeps_its_name_against_a_new_built_in() {
     let with_parameters = |prose: &str| {
         let site = site("kernel: axpy", prose);
         site.edit("kernels/axpy.yaml", "type: float }", "type: float, power: 3, spread: 7, time: 9 }");
+        site.edit("kernels/axpy.yaml", "sustain: 2 s\n", "");
         recorded(site, |_| {})
     };
     let cases = [("axpy.power", "3"), ("spread", "7"), ("time", "12.6 µs"), ("latency.noise", "0.5%")];

@@ -37,6 +37,8 @@ pub struct Run {
     pub binary_files: Vec<Arc<BinaryFile>>,
     /// The configuration's folder, from the site's root. Host code works in a temporary copy of it.
     pub folder: String,
+    /// Where the site lies, so that Python can be kept from importing files there that the fingerprint does not cover.
+    pub site_root: String,
     /// Folders of the site that `#include` searches after the including file's own, relative to its root.
     pub include_folders: Vec<String>,
     /// The least and the greatest compute capability on which it runs.

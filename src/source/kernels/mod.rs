@@ -106,6 +106,9 @@ impl Kernel {
     pub fn run(&self, project: &Project, params: Params) -> Result<Run> {
         let Filled { config, spec, values, uses_sm_count } = self.template.fill_for_any_gpu(&params)?;
         let numbers = Numbers { source: &self.template.source, params: &values };
+        if uses_sm_count {
+            sources::require_same_paths(&config, &self.template.config(&params, Some(1))?, &numbers)?;
+        }
         let sources = self.sources.get(project, &config, &numbers)?;
         let mut fingerprint = fingerprint::of(&spec, &sources.digest);
         let mut sized_by_gpu: Option<Arc<dyn SizedByGpu>> = None;
@@ -124,6 +127,7 @@ impl Kernel {
             files: sources.files.clone(),
             binary_files: sources.binary_files.clone(),
             folder: folder_of(&self.template.source.path).to_owned(),
+            site_root: project.root.to_string_lossy().into_owned(),
             include_folders: sources.include_folders.clone(),
             compute: config.compute.as_ref().map_or(Ok((None, None)), |text| numbers.compute(text))?,
             timeout_seconds: spec::timeout_seconds(&config, &numbers)?,

@@ -12,8 +12,9 @@ use crate::model::{Metric, Params};
 
 const MAX_UNIT_CHARACTERS: usize = 32;
 /// Names that mean something after `run.`, beside those in the table of metrics.
-const RESERVED: &[&str] =
-    &["sass", "spread", "wall_time", "sustained_time", "sustained_flops", "power", "energy", "clock"];
+const RESERVED: &[&str] = &["sass", "spread", "wall_time"];
+/// More such names: the readings that `sustain` gives.
+const SUSTAINED: &[&str] = &["sustained_time", "sustained_flops", "power", "energy", "clock"];
 
 /// Each counter, with the place that names it.
 pub fn counters<'a>(config: &'a Config, numbers: &Numbers) -> Result<Vec<(&'a Text, Counter)>> {
@@ -64,13 +65,24 @@ pub fn check_names(
     params: &Params,
     numbers: &Numbers,
 ) -> Result<()> {
+    if config.wall_time && params.keys().any(|param| param.eq_ignore_ascii_case("wall_time")) {
+        let message = "`wall_time` is a reading of this run, and a parameter has that name too";
+        return Err(numbers.error(&(0..0), message, "rename the parameter"));
+    }
+    if let Some(sustain) = &config.sustain
+        && let Some(param) = params.keys().find(|param| SUSTAINED.iter().any(|name| name.eq_ignore_ascii_case(param)))
+    {
+        let message = format!("`sustain` gives a reading `{param}`, and a parameter has that name too");
+        return Err(numbers.error(&sustain.range, message, "rename the parameter"));
+    }
     let mut names: Vec<&Text> = arguments.with_role(|role| role == Role::Reading).map(|(_, name)| name).collect();
     names.extend(counters.iter().map(|(name, _)| *name));
     names.extend(config.readings.0.iter().map(|(name, _)| name));
     for (index, name) in names.iter().enumerate() {
         let same = |other: &str| other.eq_ignore_ascii_case(name);
         let is_commands_time = config.command.is_some() && same("time");
-        let is_built_in = Metric::named(name).is_some() || RESERVED.iter().any(|reserved| same(reserved));
+        let is_built_in =
+            Metric::named(name).is_some() || RESERVED.iter().chain(SUSTAINED).any(|reserved| same(reserved));
         let why = if name.is_empty() || !expr::is_name(name) {
             "a name has only letters, digits and `_`"
         } else if is_built_in && !is_commands_time {

@@ -62,6 +62,19 @@ impl Paths {
     }
 }
 
+/// A run has one fingerprint on all GPUs, and so one set of files. `other` is the configuration for another GPU.
+pub fn require_same_paths(config: &Config, other: &Config, numbers: &Numbers) -> Result<()> {
+    let other = Paths::of(other, |typed| Ok(typed.value.clone()))?;
+    let same = Paths::of(config, |typed| {
+        if other.sources().chain(&other.include_folders).chain(&other.listed).any(|path| *path == typed.value) {
+            return Ok(typed.value.clone());
+        }
+        let hint = "use the same files on all GPUs, and pass the count as an argument or in `defines`";
+        Err(numbers.error(&typed.range, "a path cannot depend on `sm_count`", hint))
+    });
+    same.map(drop)
+}
+
 /// Reads a configuration's files once, however many runs it has.
 #[derive(Default)]
 pub struct Cache(Mutex<HashMap<Paths, Arc<Sources>>>);

@@ -29,9 +29,21 @@ impl Filler<'_> {
         pairs.map(|(key, value)| Ok((self.node(key)?, self.node(value)?))).collect::<Result<_>>().map(Kind::Map)
     }
 
+    /// A parameter that is a list gives its items, as in `[nvcc, $flags, bench.cu]`.
+    fn list(&mut self, items: &[Node]) -> Result<Kind> {
+        let mut filled = Vec::new();
+        for item in items {
+            match self.node(item)? {
+                Node { kind: Kind::List(inner), .. } if !matches!(item.kind, Kind::List(_)) => filled.extend(inner),
+                other => filled.push(other),
+            }
+        }
+        Ok(Kind::List(filled))
+    }
+
     fn node(&mut self, node: &Node) -> Result<Node> {
         let kind = match &node.kind {
-            Kind::List(items) => Kind::List(items.iter().map(|item| self.node(item)).collect::<Result<_>>()?),
+            Kind::List(items) => self.list(items)?,
             Kind::Map(pairs) => self.pairs(pairs.iter())?,
             _ if node.text().contains('$') => self.scalar(node)?,
             other => other.clone(),
@@ -44,9 +56,9 @@ impl Filler<'_> {
         let (mut text, mut rest) = (String::new(), whole);
         while let Some((before, after)) = rest.split_once('$') {
             text.push_str(before);
-            if let Some(after) = after.strip_prefix('$') {
+            if !after.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '{') {
                 text.push('$');
-                rest = after;
+                rest = after.strip_prefix('$').unwrap_or(after);
                 continue;
             }
             let start = whole.len() - after.len() - 1;
@@ -62,7 +74,9 @@ impl Filler<'_> {
             match param {
                 None => {
                     let error = Diagnostic::error(format!("unknown parameter `{name}`")).at(span());
-                    return Err(error.hint("declare it under `params`").suggest(name, self.params.keys()));
+                    return Err(error
+                        .hint("declare it under `params`, or write `$$` for a dollar sign")
+                        .suggest(name, self.params.keys()));
                 }
                 Some(param) if start == 0 && after.is_empty() => return Ok(to_node(param, &node.range).kind),
                 Some(Param::List(_) | Param::Map(_)) => {

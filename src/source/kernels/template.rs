@@ -58,12 +58,16 @@ impl Template {
     }
 
     pub fn fill(&self, params: &Params, sm_count: Option<u32>) -> Result<Filled> {
-        let mut values = evaluate(params, sm_count);
-        values.extend(sm_count.map(|count| (sm_count::NAME.to_owned(), Param::Integer(count.into()))));
+        let values = values(params, sm_count);
         let tree = substitute::substitute(&self.tree, &values, &self.source)?;
         let config: Config = tree.to(&self.source)?;
         let spec = spec::read(&config, &tree, &Numbers { source: &self.source, params: &values })?;
         Ok(Filled { config, spec, values, uses_sm_count: sm_count.is_some() })
+    }
+
+    /// As [`Self::fill`] reads it, before its numbers are checked.
+    pub fn config(&self, params: &Params, sm_count: Option<u32>) -> Result<Config> {
+        substitute::substitute(&self.tree, &values(params, sm_count), &self.source)?.to(&self.source)
     }
 
     /// The place of a key such as `["check", "out"]`, or of as much of it as the file has. A list's items go by their
@@ -76,6 +80,13 @@ impl Template {
         }
         self.source.span(range)
     }
+}
+
+/// All that `$name` can stand for.
+fn values(params: &Params, sm_count: Option<u32>) -> Params {
+    let mut values = evaluate(params, sm_count);
+    values.extend(sm_count.map(|count| (sm_count::NAME.to_owned(), Param::Integer(count.into()))));
+    values
 }
 
 fn evaluate(params: &Params, sm_count: Option<u32>) -> Params {

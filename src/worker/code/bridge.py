@@ -18,6 +18,7 @@ import os
 import platform
 import sys
 import traceback
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,8 @@ class Buffer:
 class Loaded:
     """The file and the function of the current run."""
 
-    def __init__(self, root: str = "", source: str = "", device: int = 0, stream: int = 0) -> None:
+    def __init__(self, root: str = "", source: str = "", site: str = "", device: int = 0, stream: int = 0) -> None:
+        self.site = Path(site)  # `root` is a copy of it, with only the run's files.
         self.root, self.source, self.device, self.stream = Path(root), Path(root, source), device, stream
         self.packages: set[str] = set()
         self.path_before = list(sys.path)
@@ -87,6 +89,17 @@ class MachineError(Exception):
     """The site is not at fault. The arguments are the message and a hint."""
 
 
+def site_file_of(module: str) -> str | None:
+    """The file that would have been imported, had the site's copy held it."""
+    for folder in (Path(os.path.abspath(entry)) for entry in sys.path):
+        if folder.is_relative_to(current.root):
+            stem = folder.relative_to(current.root).joinpath(*module.split(".")).as_posix()
+            for path in (f"{stem}.py", f"{stem}/__init__.py"):
+                if os.path.isfile(current.site / path):
+                    return path
+    return None
+
+
 def describe(error: BaseException) -> dict[str, object]:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
@@ -95,7 +108,9 @@ def describe(error: BaseException) -> dict[str, object]:
     line = (in_site[-1][0].relative_to(current.root).as_posix(), in_site[-1][1]) if in_site else None
     text = error.msg if isinstance(error, SyntaxError) else str(error)
     message, hint, unchecked = f"{type(error).__name__}: {text}", None, False
-    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+    if isinstance(error, ModuleNotFoundError) and (unlisted := site_file_of(error.name or "")):
+        hint = f"add {unlisted} to `files` in the configuration"
+    elif isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
         hint = f"install it for {sys.executable}, as with `pip install {error.name}`; or point GLOSSGEN_PYTHON at another"
         unchecked = True
     elif isinstance(error, MachineError):
@@ -130,7 +145,10 @@ def imported_by(file: Path, seen: set[Path]) -> set[str]:
 def import_packages(details: str) -> list[str]:
     """Starts on a file, and imports the large packages that it names. A missing one is left for the file to meet."""
     global current
-    current = Loaded(**json.loads(details))
+    file = json.loads(details)
+    copies = file.pop("copies")
+    current = Loaded(**file)
+    sys.path[:] = [copies.get(os.path.realpath(folder), folder) for folder in sys.path]
     named = imported_by(current.source, set())
     current.packages = {name for name in named if name in sys.modules or importlib.util.find_spec(name)}
     for name in current.packages.intersection(SLOW_TO_IMPORT):
@@ -183,7 +201,9 @@ def argument(arg: dict[str, Any]) -> object:
     if "torch" in current.packages:
         return sys.modules["torch"].from_dlpack(buffer)
     if arg["on_host"] and "numpy" in current.packages:
-        return sys.modules["numpy"].from_dlpack(buffer)
+        numpy = sys.modules["numpy"]  # Its `from_dlpack` alone gives a read-only array.
+        writable = {**numpy.from_dlpack(buffer).__array_interface__, "data": (buffer.data_ptr(), False)}
+        return numpy.asarray(types.SimpleNamespace(__array_interface__=writable))
     return buffer
 
 
@@ -204,6 +224,13 @@ def bind(module: object, name: str, args: list[dict[str, Any]]) -> Callable[[], 
     return functools.partial(function, *map(argument, given))
 
 
+def set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value
+
+
 @request
 def load(details: str) -> dict[str, str]:
     """Runs the file, and gives the versions of Python and of the packages that it uses."""
@@ -213,7 +240,12 @@ def load(details: str) -> dict[str, str]:
     spec = importlib.util.spec_from_file_location("glossgen_site_code", current.source)
     assert spec and spec.loader
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    before = dict(os.environ)
+    try:
+        spec.loader.exec_module(module)
+    finally:  # The next run does not inherit the variables that this file sets.
+        for name, _ in set(before.items()) ^ set(os.environ.items()):
+            current.undo.append(functools.partial(set_variable, name, before.get(name)))
     use_our_stream()
     current.function = bind(module, named["function"], named["args"])
     if named["setup"]:
@@ -271,8 +303,11 @@ def unload(_: str) -> None:
     finished, current = current, Loaded()
     sys.path[:] = finished.path_before
     for name, module in list(sys.modules.items()):
-        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(finished.root)):
+        own = getattr(module, "__dict__", {})  # A folder without __init__.py has only a `__path__`.
+        if str(finished.root) in f"{own.get('__file__')} {own.get('__path__')}":
             del sys.modules[name]
+    for folder in [folder for folder in sys.path_importer_cache if not os.path.isabs(folder)]:
+        del sys.path_importer_cache[folder]  # It lay in this run's copy.
     if "torch._dynamo" in sys.modules:
         sys.modules["torch._dynamo"].reset()
     undo = finished.undo

@@ -6,14 +6,13 @@ use std::io::{self, Read};
 use std::process::{self, Stdio};
 use std::time::{Duration, Instant};
 
-use regex::Regex;
-
 use super::folder::Folder;
-use crate::base::{diag, expr, paths};
+use super::printed::{ending, expect, pattern, read};
+use crate::base::{diag, paths};
 use crate::cuda::process::Tree;
 use crate::cuda::toolkit::{self, Nvcc};
 use crate::model::outcome::Failure;
-use crate::model::spec::{Command, PrintedReading, Run};
+use crate::model::spec::{Command, Run};
 use crate::model::{Method, Reading, Record, Samples};
 use crate::worker::compile::files::cannot_write;
 use crate::worker::device::station::Station;
@@ -130,7 +129,8 @@ impl Place<'_> {
         if output.len() as u64 > MOST_OUTPUT_BYTES {
             return Err(flood().key(&[key]).failed());
         }
-        let output = String::from_utf8_lossy(&output).replace(&format!("{}/", self.folder.working.display()), "");
+        let output = String::from_utf8_lossy(&output).replace("\r\n", "\n");
+        let output = output.replace(&format!("{}/", self.folder.working.display()), "");
         trace(format_args!("  {words:?}: {}", ending(&output)));
         let status = status.map_err(cannot_write)?;
         if !status.success() {
@@ -147,6 +147,9 @@ impl Place<'_> {
             nvcc.equip(&mut command, self.folder.root()).map_err(cannot_write)?;
         }
         command.args(&words[1..]).current_dir(&self.folder.working);
+        if let Some(python_path) = self.folder.python_path() {
+            command.env("PYTHONPATH", python_path);
+        }
         command.env("CUDA_VISIBLE_DEVICES", self.station.visible_name());
         command.stdin(Stdio::null()).stdout(pipe.try_clone().map_err(cannot_write)?).stderr(pipe);
         Tree::spawn(&mut command).map_err(|error| {
@@ -173,42 +176,4 @@ impl Place<'_> {
             .find_map(in_site)
             .or_else(|| python.captures_iter(output).filter_map(in_site).last())
     }
-}
-
-/// The last few lines of a program's output, as a hint.
-fn ending(output: &str) -> String {
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-    let shown: Vec<String> = lines[lines.len().saturating_sub(8)..].iter().map(|line| format!("{line:.200}")).collect();
-    if shown.is_empty() { "it printed nothing".to_owned() } else { format!("its output ends:\n{}", shown.join("\n")) }
-}
-
-fn expect(command: &Command, output: &str) -> Result<()> {
-    if pattern(&command.expect).is_match(output) {
-        return Ok(());
-    }
-    let message = format!("its output does not match `{}`", command.expect);
-    Err(Failure::new(message).hint(ending(output)).key(&["expect"]).failed())
-}
-
-fn read(reading: &PrintedReading, output: &str) -> Result<f64> {
-    let PrintedReading { name, pattern: typed, .. } = reading;
-    let fail = |message: String, hint: String| Failure::new(message).hint(hint).key(&["readings", name]).failed();
-    let pattern = pattern(typed);
-    let mut found = pattern.captures_iter(output).filter_map(|found| Some(found.get(1)?.as_str().trim()));
-    let first = found.next().ok_or_else(|| fail(format!("its output does not match `{typed}`"), ending(output)))?;
-    if let Some(other) = found.find(|other| *other != first) {
-        let message = format!("`{typed}` matches both {first:.40} and {other:.40} in its output");
-        return Err(fail(message, "make the pattern match one line".to_owned()));
-    }
-    match expr::quantity(first) {
-        Ok(number) if first.ends_with(|c: char| c.is_ascii_digit() || c == '.') => Ok(number.value),
-        _ => {
-            let hint = "the pattern's group must hold one number, with a point for decimals and without its unit";
-            Err(fail(format!("`{name}` is `{first:.40}`, which is no number"), hint.to_owned()))
-        }
-    }
-}
-
-fn pattern(typed: &str) -> Regex {
-    regex::RegexBuilder::new(typed).multi_line(true).build().expect("patterns are tried when they are read")
 }

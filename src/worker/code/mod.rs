@@ -6,6 +6,7 @@ pub mod command;
 mod cpp;
 mod folder;
 mod kernels;
+mod printed;
 pub mod python;
 pub mod reference;
 

@@ -88,6 +88,8 @@ impl<'a> Function<'a> {
         let file = json!({
             "root": entered.folder.root(),
             "source": named.source,
+            "site": run.site_root,
+            "copies": entered.folder.copied_python_folders,
             "device": context.properties.ordinal,
             "stream": context.stream_handle(),
         });
@@ -210,6 +212,12 @@ impl<'a> Function<'a> {
             return Err(self.failure(format!("one number for `{}`", arg.name), "return a tensor, or nothing"));
         }
         let (context, given) = (&self.arguments.station.context, self.arguments.buffer(arg));
+        if let Some((least, most)) = given.lane.integer_range()
+            && (number.fract() != 0.0 || number < least || number > most)
+        {
+            let what = format!("{number} for `{}`, whose type is {}", arg.name, arg.ty);
+            return Err(self.failure(what, "give it a type that holds the number, such as `double`"));
+        }
         let mut staging = self.arguments.station.staging.borrow_mut();
         lanes::encode(given.lane, &[number], staging.bytes()?);
         Ok(context.transfer(given.place, (&*staging, 0), given.bytes)?)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::between_good_runs;
+use crate::serve::Served;
 use crate::support::{Said, Site};
 
 /// The subject is this function of functions.py.
@@ -21,13 +22,13 @@ pub fn script(text: &str, more: &str) -> Site {
     let site = between_good_runs("good");
     let readings = "readings: { time: { match: 'took (\\S+) ms', unit: ms } }";
     let config = format!(
-        "params: {{ n: 2^10 }}\nfiles: [run.sh]\ncommand: [./run.sh, $n]\nexpect: ^PASSED$$\n{readings}\n{more}"
+        "params: {{ n: 2^10 }}\nfiles: [run.sh]\ncommand: [./run.sh, $n]\nexpect: ^PASSED$\n{readings}\n{more}"
     );
     site.file("kernels/run.sh", format!("#!/bin/sh\n{text}\n")).file("kernels/subject.yaml", config);
     site
 }
 
-fn subject(said: &Said) -> Value {
+pub fn subject(said: &Said) -> Value {
     said.json()["runs"].as_array().unwrap().iter().find(|run| run["kernel"] == "subject").unwrap().clone()
 }
 
@@ -166,6 +167,13 @@ fn a_command_is_prepared_once_and_its_readings_get_a_median() {
 
 #[test]
 #[ignore = "needs NVRTC"]
+fn a_commands_output_may_have_any_line_ends_and_bytes() {
+    let site = script(r"printf '\265\377\r\ntook 2 ms\r\nPASSED\r\n'", "");
+    assert_eq!(subject(site.on_stand_in("measure --json").status(0))["metrics"]["time"], 2e-3);
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
 fn a_command_that_goes_wrong_fails_its_run_alone() {
     for (text, more, status, message) in [
         ("echo took 1 ms; echo NOT PASSED", "", 1, "does not match `^PASSED$`"),
@@ -173,6 +181,7 @@ fn a_command_that_goes_wrong_fails_its_run_alone() {
         ("echo PASSED", "", 1, "does not match `took"),
         ("echo took 1 ms, took 2 ms; echo PASSED", "", 1, "matches both 1 and 2"),
         ("echo took 1,5 ms; echo PASSED", "", 1, "`time` is `1,5`, which is no number"),
+        ("echo took 0.00 ms; echo PASSED", "", 1, "`time` is 0.00"),
         ("yes", "", 1, "printed more than the limit"),
         ("setsid sleep 600 & sleep 600", "timeout: 1 s", 1, "within 1 s"),
         ("", "prepare: [not-installed-anywhere]", 3, "install not-installed-anywhere"),
@@ -194,6 +203,8 @@ fn only_the_commands_that_measure_on_request_start_host_code() {
     let with_nvcc = format!("{}compiler: nvcc\noptions: [-ccbin, ./run.sh]\n", site.read("kernels/good.yaml"));
     site.file("kernels/reference.yaml", reference).file("kernels/nvcc.yaml", with_nvcc);
     site.entry("b", "```measured\nruns: { a: { kernel: python }, b: { kernel: reference }, c: { kernel: nvcc } }\n```");
+    Served::by(site.stand_in_command("serve --port 0", &[])).comes_to_show("/b.html", "200 OK");
+    assert!(!site.path("started").exists() && site.record_files().is_empty());
     for line in [
         "check",
         "status",
@@ -212,4 +223,11 @@ fn only_the_commands_that_measure_on_request_start_host_code() {
     std::fs::remove_file(site.path("content/b.md")).unwrap();
     site.on_stand_in("build --measure").status(0);
     assert!(site.path("started").exists());
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn serve_starts_host_code_on_request() {
+    let site = script("echo took 7 ms; echo PASSED", "");
+    Served::by(site.stand_in_command("serve --measure --port 0", &[])).comes_to_show("/a.html", "7.0\u{a0}ms");
 }

@@ -7,6 +7,7 @@
 mod compare;
 mod host_code;
 mod other_devices;
+mod python_files;
 mod readings;
 mod remote;
 mod reruns;
