@@ -49,7 +49,7 @@ fn a_count_a_shape_and_a_variable_are_no_figures() {
         "2 second-level caches", "50 percent of them", "2 FLOPs", "5 ops", "FP16 is", "the top 3 tops", "4 GB", "7 | ms",
         "`{typed 3.35 TB/s}`", "```\ntime: 7 ms\n```", "## Later\n\n7 ms",
         "unrolled 4x", "unroll it 4x and go", "`y = 2x`", "`2x + 1`", "50% more threads", "thread 2 reads a second array", "4 times the size",
-        "4 times the timer", "4 times more threads", "x2 is", "float16x2 faster", "<h2>Later</h2>\n\n7 ms",
+        "4 times the timer", "(8 + 1) / 2 = 4.5 times the time", "4 times more threads", "x2 is", "float16x2 faster", "<h2>Later</h2>\n\n7 ms",
         "a 4 K tile", "![A 4x4 tile](https://example.org/7ms.png)", "<img src=\"https://example.org/7ms.png\">",
         "| n | W | Time (ms) |\n|-|-|-|\n| 1 | 2 | `{typed 7}` |", "| Size (MB) |\n|-|\n| 4 |",
     ];

@@ -136,7 +136,7 @@ fn unit_length(before: &str, number: &str, after: &str) -> Option<usize> {
             is_ratio(before, number, space, &rest['×'.len_utf8()..]).then_some('×'.len_utf8())?
         }
         "x" | "X" => is_ratio(before, number, space, following).then_some(1)?,
-        "times" | "fold" => is_multiple(following).then_some(word.len())?,
+        "times" | "fold" => is_multiple(before, following).then_some(word.len())?,
         "percent" => is_share(following).then_some(word.len())?,
         "per" if following.starts_with(" cent") => is_share(&following[" cent".len()..]).then_some("per cent".len())?,
         // 0s and 1s, the 1990s, and two 4090s.
@@ -216,9 +216,11 @@ pub fn compares(text: &str) -> bool {
     after_any(text, COMPARISONS).or_else(|| after_any(after_any(text, DEGREES)?, QUALITIES)).is_some()
 }
 
-/// Whether `4 times` before this text is a ratio of performance.
-fn is_multiple(text: &str) -> bool {
-    let quality = after_any(text, BEFORE_QUALITY).and_then(|rest| after_any(rest, QUALITIES));
+/// Whether `4 times` before `text` is a ratio of performance. `8 / 2 = 4 times the time` is plainly a calculation.
+fn is_multiple(before: &str, text: &str) -> bool {
+    let quality = after_any(text, BEFORE_QUALITY)
+        .filter(|_| !before.trim_end().ends_with('='))
+        .and_then(|rest| after_any(rest, QUALITIES));
     compares(text) || after_any(text, AFTER_TIMES).or(quality).is_some_and(|rest| word_at(rest).is_empty())
 }
 
