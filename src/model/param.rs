@@ -61,6 +61,8 @@ fn arithmetic(text: &str) -> Option<Expr> {
 fn evaluate(text: &str, known: Option<(&str, f64)>) -> Option<Param> {
     let expr = match known {
         _ if plain_number(text).is_some() => return None,
+        // A date or a range, such as `2024-01-02` or `0-3`.
+        _ if text.chars().all(|c| c.is_ascii_digit() || c == '-') => return None,
         Some((name, _)) if text.contains(name) => expr::parse(text).ok()?,
         _ => arithmetic(text)?,
     };
@@ -93,5 +95,16 @@ impl Display for Param {
                 write!(f, "{{{}}}", pairs.join(", "))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arithmetic_is_worked_out_and_a_date_or_a_range_is_not() {
+        let evaluated = |text: &str| Param::Text(text.to_owned()).evaluated(None).to_string();
+        assert_eq!(["2^10-1", "4 - 1", "2024-01-02", "0-3"].map(evaluated), ["1023", "3", "2024-01-02", "0-3"]);
     }
 }

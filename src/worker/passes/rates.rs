@@ -25,8 +25,11 @@ pub fn buffer_bytes(spec: &Spec, wanted: impl Fn(Role) -> bool) -> u64 {
 
 /// Of the declared bytes, those that no cache can have spared the memory bus.
 fn bytes_on_bus(spec: &Spec, declared: f64, l2_bytes: u64) -> f64 {
-    // Nothing is known of a command's cache.
-    if spec.l2 == L2::Warm || matches!(spec.program, Program::Command(_)) {
+    if matches!(spec.program, Program::Command(_)) {
+        // Its cache may be warm.
+        return declared - l2_bytes as f64;
+    }
+    if spec.l2 == L2::Warm {
         return 0.0;
     }
     let unwritten = buffer_bytes(spec, |role| role != Role::Input).min(l2_bytes) as f64;

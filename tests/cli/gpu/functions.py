@@ -42,3 +42,8 @@ def narrow(x, n):
 
 def raises(x, n):
     return x @ torch.ones(3, 3, device="cuda")
+
+
+# No run inherits this from the one before it.
+assert torch.get_float32_matmul_precision() == "highest"
+torch.set_float32_matmul_precision("high")
