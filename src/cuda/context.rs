@@ -50,7 +50,23 @@ impl Context {
         unsafe { cu!(cuCtxSynchronize()) }
     }
 
-    /// Makes the later work of every stream wait for an event. Drivers before CUDA 12.5 cannot.
+    /// Whether the driver has the next two calls, which came with CUDA 12.5.
+    pub fn can_order_all_streams(&self) -> bool {
+        super::driver::version().is_some_and(|version| version >= 12_050)
+    }
+
+    /// Makes the stream's later work wait for all that every stream has been given so far.
+    pub fn join_all_streams(&self) -> Result<(), Error> {
+        const WITHOUT_TIME: u32 = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
+        // SAFETY: the handles are live. The driver keeps an event for as long as queued work needs it.
+        unsafe {
+            let all = Event(answer(null_mut(), |event| cu!(cuEventCreate(event, WITHOUT_TIME)))?);
+            cu!(cuCtxRecordEvent(self.handle, all.0))?;
+            cu!(cuStreamWaitEvent(self.stream, all.0, 0))
+        }
+    }
+
+    /// Makes the later work of every stream wait for an event.
     pub fn hold_all_streams(&self, until: &Event) -> Result<(), Error> {
         // SAFETY: both handles are live.
         unsafe { cu!(cuCtxWaitEvent(self.handle, until.0)) }

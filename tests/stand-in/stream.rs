@@ -138,6 +138,20 @@ exports! {
         wait_for_all()?;
     }
 
+    fn cuCtxWaitEvent(_: usize, event: *mut Event) {
+        let streams = STREAMS.lock().unwrap().len();
+        for index in 0..streams {
+            queue_after(LAST_DEFAULT_HANDLE + index, Vec::from_iter(recorded(event)), Box::new(|_| Ok(0)))?;
+        }
+    }
+
+    fn cuCtxRecordEvent(_: usize, event: *mut Event) {
+        let marks: Vec<Mark> = STREAMS.lock().unwrap().iter().map(|stream| Arc::clone(&stream.last)).collect();
+        let all = Mark::default();
+        *(*event).lock().unwrap() = Some(Arc::clone(&all));
+        std::thread::spawn(move || all.set(marks.iter().map(|mark| *mark.wait()).max().unwrap_or(0)));
+    }
+
     fn cuStreamWaitEvent(handle: usize, event: *mut Event, _: u32) {
         queue_after(handle, Vec::from_iter(recorded(event)), Box::new(|_| Ok(0)))?;
     }

@@ -13,12 +13,10 @@ use crate::worker::protocol::{trace, watched};
 
 /// How long the gate waits for a function, beyond the function's own time. A busy host gets further chances.
 const PATIENCES: [Duration; 3] = [Duration::from_millis(5), Duration::from_millis(15), Duration::from_millis(60)];
-/// Work that ends this long after the function's stream is done was left on another stream.
-const LEFT_OVER: f64 = 1.5e-6;
+/// Work that ends this long after the function's stream, beyond a step of the GPU's timer, was left on another stream.
+const LEFT_OVER: f64 = 0.8e-6;
 /// How often that is looked for, and how often before a run fails for it.
-const LOOKS: [usize; 2] = [2, 15];
-/// How often a function that uses another stream is tried for late writes.
-const RACES: usize = 8;
+const LOOKS: [usize; 2] = [2, 9];
 /// Long enough for another thread to queue its work.
 const SETTLE: Duration = Duration::from_micros(500);
 
@@ -76,15 +74,11 @@ impl<'a> HostGuards<'a> {
         let started = Instant::now();
         self.loaded.launch()?;
         let duration = started.elapsed();
-        let behaviour = watched(|| self.behaviour(checked, duration))?;
+        // With an older driver, only a time that waits for every stream is sure to be whole.
+        let can_tell = self.loaded.station.context.can_order_all_streams();
+        let behaviour = if can_tell { watched(|| self.behaviour(checked, duration))? } else { Behaviour::Waits };
         let is_late = || -> Result<bool> {
-            // A short kernel ends too soon to be seen running, but often loses the race for the outputs.
-            for _ in 0..if behaviour == Behaviour::StartsEarly { RACES } else { 1 } {
-                if self.writes_late(behaviour, duration)? {
-                    return Ok(true);
-                }
-            }
-            self.ends_late(behaviour, duration)
+            Ok((can_tell && self.ends_late(behaviour, duration)?) || self.writes_late(behaviour, duration)?)
         };
         if watched(is_late)? {
             let hint = "join each other stream to the one that it is given, with an event, and wait for its threads";
@@ -139,31 +133,31 @@ impl<'a> HostGuards<'a> {
         Ok(if passed > 0 { Behaviour::Queues } else { Behaviour::Waits })
     }
 
-    /// Whether the GPU is still at work when the function's stream is done. Asking takes time even where it is not, so
-    /// the time of asking at once is compared with that of asking later.
+    /// Whether another stream is still at work when the function's own is done. After the function, its stream waits for
+    /// all others twice. Nothing is left for the second wait, so the first should take no longer.
     fn ends_late(&self, behaviour: Behaviour, duration: Duration) -> Result<bool> {
-        let context = &self.loaded.station.context;
-        let end = context.event()?;
-        let time_to_idle = |pause: Duration| -> Result<f64> {
-            self.loaded.buffers.reset(true)?;
-            self.call_and_then(behaviour, duration, || Ok(context.record(&end)?))?;
-            end.wait()?;
-            // A sleep would leave the CPU's caches cold.
-            let paused = Instant::now();
-            while paused.elapsed() < pause {}
-            let asked = Instant::now();
-            context.wait_for_all_streams()?;
-            Ok(asked.elapsed().as_secs_f64())
-        };
-        let (mut at_once, mut later) = (Vec::new(), Vec::new());
+        let Loaded { station, buffers, .. } = self.loaded;
+        let context = &station.context;
+        let [end, once, twice] = [context.event()?, context.event()?, context.event()?];
+        let mut left_overs = Vec::new();
         for looks in LOOKS {
-            while at_once.len() < looks {
-                at_once.push(time_to_idle(Duration::ZERO)?);
-                later.push(time_to_idle(duration)?);
+            while left_overs.len() < looks {
+                buffers.reset(true)?;
+                station.instruments.flush_l2(context)?;
+                self.call_and_then(behaviour, duration, || {
+                    context.record(&end)?;
+                    for event in [&once, &twice] {
+                        context.join_all_streams()?;
+                        context.record(event)?;
+                    }
+                    Ok(())
+                })?;
+                context.wait_for_all_streams()?;
+                left_overs.push(once.seconds_since(&end)? - twice.seconds_since(&once)?);
             }
-            let left_over = Estimate::of(&at_once).median - Estimate::of(&later).median;
+            let left_over = Estimate::of(&left_overs).median;
             trace(format_args!("  {:.2} us of work is left over, in {looks} looks", 1e6 * left_over));
-            if left_over < LEFT_OVER {
+            if left_over < LEFT_OVER + station.event_step()?.unwrap_or(0.0) {
                 return Ok(false);
             }
         }
@@ -181,19 +175,21 @@ impl<'a> HostGuards<'a> {
         Ok(buffers.results()? != untouched)
     }
 
-    /// Queues the function and what is to follow it on its stream, and lets both start together if the function allows.
+    /// Calls the function, and queues what `then` does behind it, so that the host's pace is no part of that.
     fn call_and_then(&self, behaviour: Behaviour, duration: Duration, then: impl FnOnce() -> Result<()>) -> Result<()> {
         let Loaded { station, workload, .. } = self.loaded;
         let (context, opened) = (&station.context, station.context.event()?);
-        let patience = (behaviour != Behaviour::Waits).then(|| PATIENCES[2] + 4 * duration);
-        station.instruments.behind_gate(context, patience, |_| {
-            if behaviour == Behaviour::StartsEarly {
-                // Otherwise short work would be over before the call returns. Such work is still timed in full, so a
-                // driver that cannot hold it back does no harm.
-                context.record(&opened)?;
-                let _ = context.hold_all_streams(&opened);
-            }
+        if behaviour == Behaviour::Waits {
+            context.wait()?;
             workload.queue(&|| ())?;
+        }
+        station.instruments.behind_gate(context, Some(PATIENCES[2] + 4 * duration), |_| {
+            if behaviour != Behaviour::Waits {
+                // Otherwise short work on another stream would be over before the gate opens.
+                context.record(&opened)?;
+                context.hold_all_streams(&opened)?;
+                workload.queue(&|| ())?;
+            }
             then()
         })
     }

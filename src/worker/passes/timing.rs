@@ -79,11 +79,13 @@ impl Events<'_> {
         prepare_sample(self.loaded)?;
         let sample =
             station.instruments.sample(&station.context, self.is_gated.then_some(GATE_PATIENCE), |open_gate| {
-                // Work on another stream must not start before the first event.
-                if workload.is_host_code() && !self.is_gated {
-                    station.context.wait()?;
+                if self.is_gated || !workload.is_host_code() {
+                    return workload.queue(open_gate);
                 }
-                workload.queue(open_gate)
+                // Work on other streams must lie between the two events.
+                station.context.wait()?;
+                workload.queue(open_gate)?;
+                Ok(station.context.wait_for_all_streams()?)
             })?;
         let Some(sample) = sample else {
             self.is_gated = false;

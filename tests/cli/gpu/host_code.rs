@@ -6,7 +6,7 @@ use super::measure;
 use crate::support::{Said, Site};
 
 /// One run for each of these functions of the file, on a short and on a long buffer.
-fn site(file: &str, text: &str, more: &str, functions: &[&str]) -> Site {
+fn site(file: &str, text: &str, more: &str, short: u32, functions: &[&str]) -> Site {
     let site = Site::new();
     let config = format!(
         "source: {file}\nhost: $function\nparams: {{ function: none, n: 1 }}\n{more}\nargs:
@@ -14,7 +14,7 @@ fn site(file: &str, text: &str, more: &str, functions: &[&str]) -> Site {
   - {{ name: x, type: float, shape: n }}
   - {{ name: count, type: int, value: n }}\ncheck: {{ out: {{ reference: 2 * x }} }}\n"
     );
-    let sweep = format!("sweep: {{ function: [{}], n: [1048576, 16777216] }}", functions.join(", "));
+    let sweep = format!("sweep: {{ function: [{}], n: [{short}, 16777216] }}", functions.join(", "));
     site.file(&format!("kernels/{file}"), text).file("kernels/subject.yaml", config);
     site.entry("a", &format!("```measured\nkernel: subject\n{sweep}\n```"));
     site
@@ -65,7 +65,7 @@ fn a_cpp_function_is_timed_in_full_or_not_at_all() {
         ("reads_a_buffer_on_the_host", "SIGSEGV"),
     ];
     let functions = [passing.map(|each| each.0).to_vec(), failing.map(|each| each.0).to_vec()].concat();
-    let site = site("functions.cu", include_str!("functions.cu"), "setup: set_up", &functions);
+    let site = site("functions.cu", include_str!("functions.cu"), "setup: set_up", 1 << 20, &functions);
     let said = measure(&site);
     passing.into_iter().for_each(|(function, includes_host)| passes(&site, &said, function, includes_host));
     failing.into_iter().for_each(|(function, message)| fails(&said, function, message));
@@ -82,7 +82,7 @@ fn a_pytorch_function_is_timed_in_full_or_not_at_all() {
         ("raises", "\"line\":44"),
     ];
     let functions = [passing.map(|each| each.0), failing.map(|each| each.0)].concat();
-    let site = site("functions.py", include_str!("functions.py"), "", &functions);
+    let site = site("functions.py", include_str!("functions.py"), "", 1024, &functions);
     let said = measure(&site);
     passing.into_iter().for_each(|(function, includes_host)| passes(&site, &said, function, includes_host));
     failing.into_iter().for_each(|(function, message)| fails(&said, function, message));
@@ -92,7 +92,7 @@ fn a_pytorch_function_is_timed_in_full_or_not_at_all() {
 #[ignore = "needs a GPU"]
 fn a_cupy_function_gets_dlpack_objects_and_a_numpy_reference_gets_arrays() {
     let text = "import cupy\n\ndef twice(x, n):\n    return 2 * cupy.from_dlpack(x)\n";
-    let site = site("twice.py", text, "", &["twice"]);
+    let site = site("twice.py", text, "", 1024, &["twice"]);
     site.file("kernels/truth.py", "import numpy\n\ndef truth(x, n):\n    return numpy.add(x, x)\n");
     site.edit("kernels/subject.yaml", "2 * x", "{ source: truth.py, host: truth }");
     passes(&site, measure(&site).status(0), "twice", false);
@@ -101,7 +101,7 @@ fn a_cupy_function_gets_dlpack_objects_and_a_numpy_reference_gets_arrays() {
 #[test]
 #[ignore = "needs a GPU"]
 fn a_cpp_function_can_read_and_write_pinned_memory() {
-    let site = site("functions.cu", include_str!("functions.cu"), "", &["plain"]);
+    let site = site("functions.cu", include_str!("functions.cu"), "", 1024, &["plain"]);
     site.edit("kernels/subject.yaml", "shape: n", "memory: pinned, shape: n");
     passes(&site, measure(&site).status(0), "plain", false);
 }

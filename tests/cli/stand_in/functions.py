@@ -36,11 +36,13 @@ def only_joined(out, x, n):
     driver.cuStreamWaitEvent(None, event, 0)
 
 
-pause = ctypes.CFUNCTYPE(None, pointer)(lambda _: time.sleep(0.05))
-
-
 def never_joined(out, x, n):
-    driver.cuLaunchHostFunc(other, pause, None)
+    launch(other, out, x, n)
+
+
+def only_forked(out, x, n):
+    driver.cuEventRecord(event, None)
+    driver.cuStreamWaitEvent(other, event, 0)
     launch(other, out, x, n)
 
 

@@ -82,6 +82,7 @@ fn a_function_that_cannot_wait_behind_the_gate_is_timed_with_the_host() {
 #[ignore = "needs NVRTC and Python"]
 fn a_function_cannot_pass_as_fast_without_doing_its_work_in_time() {
     fails_alone(&python("never_joined"), 1, "leaves work running on another stream");
+    fails_alone(&python("only_forked"), 1, "leaves work running on another stream");
     fails_alone(&python("keeps_its_first_result"), 1, "the same result for other inputs");
     fails_alone(&python("keeps_a_later_result"), 1, "gave its earlier result for other inputs");
     fails_alone(&python("returns_its_input"), 1, "returned a view of an input");
