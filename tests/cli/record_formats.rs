@@ -69,6 +69,28 @@ fn a_record_in_format_1_is_shown_as_it_is_stored_and_left_alone() {
 }
 
 #[test]
+fn records_and_reruns_in_format_2_open_whole() {
+    let site = Site::fixture("format-2");
+    let before = site.tree("measurements");
+    site.run("build --drafts --frozen").status(0);
+    assert_eq!(site.tree("measurements"), before);
+    assert!(site.tree("preview").values().any(|page| String::from_utf8_lossy(page).contains("reproduced")));
+
+    let glossary = site.glossary();
+    let model = &glossary.records.models[0];
+    assert_eq!(model.slots.len(), 18);
+    for (run, slot) in glossary.plan.runs.iter().zip(&model.slots) {
+        let record = slot.fresh().unwrap();
+        let stored = site.read(&glossgen::evidence::records::path(&model.id, run));
+        let mut stored: Value = serde_json::from_str(&stored).unwrap();
+        assert_eq!(stored["format"], 2);
+        assert_eq!(stored["checksum"], record.history.checksum);
+        stored.as_object_mut().unwrap().retain(|key, _| key != "format" && key != "checksum");
+        assert_eq!(serde_json::to_value(record).unwrap(), stored, "{run}");
+    }
+}
+
+#[test]
 fn records_conflict_only_on_one_tool_or_one_method() {
     let site = Site::new();
     site.axpy().entry("a", "```measured\nkernel: axpy\nsweep: { n: [1, 2] }\n```");
