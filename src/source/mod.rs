@@ -2,4 +2,5 @@
 
 pub mod content;
 pub mod kernels;
+mod open;
 pub mod project;

@@ -7,9 +7,8 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::diag::{Diagnostic, Result, Source};
-use crate::base::yaml::{self, Spanned};
-use crate::source::content::remove_comments;
+use crate::base::diag::{Diagnostic, Source};
+use crate::base::yaml::Spanned;
 
 pub use config::{BaseUrl, Config, Tolerance};
 pub use people::{People, Person};
@@ -28,27 +27,6 @@ pub struct Project {
 }
 
 impl Project {
-    /// Opens the site at `root`, or else in the nearest folder upwards that has settings, or else here.
-    pub fn open(root: Option<&Path>) -> Result<Self> {
-        let start = root.unwrap_or(Path::new("."));
-        let start = start
-            .canonicalize()
-            .map_err(|error| Diagnostic::usage(format!("cannot open {}: {error}", start.display())))?;
-        let levels = if root.is_some() { 1 } else { usize::MAX };
-        let found = start.ancestors().take(levels).find_map(|folder| Some((folder, settings_in(folder)?)));
-        let Some((root, names)) = found else {
-            return Ok(Self { root: start, config: Config::default(), settings_file: None });
-        };
-        if let [first, second, ..] = &names[..] {
-            return Err(Diagnostic::error(format!("both {first} and {second} hold settings")).hint("keep one of them"));
-        }
-        let source = Source::read(root, &names[0])?;
-        let mut settings = yaml::parse(&source, 0..source.text.len())?;
-        remove_comments(&mut settings, &source)?;
-        let config = settings.to(&source)?;
-        Ok(Self { root: root.to_owned(), config, settings_file: Some(source) })
-    }
-
     /// Gives an error the place of the setting that it is about.
     pub fn in_settings<T>(&self, error: Diagnostic, setting: &Spanned<T>) -> Diagnostic {
         Diagnostic { span: self.settings_file.as_ref().map(|file| file.span(setting.range.clone())), ..error }
@@ -102,14 +80,6 @@ impl Project {
     pub fn contains(&self, path: &Path) -> bool {
         self.root.join(path).canonicalize().is_ok_and(|real| real.starts_with(&self.root))
     }
-}
-
-fn settings_in(folder: &Path) -> Option<Vec<String>> {
-    let names = folder.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let mut names: Vec<String> =
-        names.filter(|name| matches!(&*name.to_lowercase(), "glossgen.yaml" | "glossgen.yml")).collect();
-    names.sort();
-    (!names.is_empty()).then_some(names)
 }
 
 /// Whether a file or folder of this name belongs to an editor or an operating system, and not to the site.
