@@ -19,6 +19,7 @@ mod reproduction;
 mod runs;
 mod search;
 mod sidebar;
+mod strip;
 mod terms;
 mod text;
 mod theme;

@@ -9,6 +9,7 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use tera::{Context, ErrorKind, Tera};
 
+use super::strip;
 use crate::base::diag::{Diagnostic, Report, Result, Source};
 use crate::base::paths::{has_extension, strip_extension};
 use crate::source::project::Project;
@@ -64,10 +65,16 @@ impl Theme {
         folder.dirs().for_each(|inner| self.add_built_in(inner));
         for file in folder.files() {
             let name = file.path().to_string_lossy().replace('\\', "/");
+            let contents = match file.contents_utf8() {
+                Some(code) if has_extension(&name, &["css", "js"]) => {
+                    strip::comments_and_indentation(code).into_bytes().into()
+                }
+                _ => file.contents().into(),
+            };
             if let Some(asset) = name.strip_prefix(ASSETS) {
-                self.assets.insert(asset.to_owned(), file.contents().into());
+                self.assets.insert(asset.to_owned(), contents);
             } else if has_extension(&name, &["css"]) {
-                self.styles.push((name, file.contents().into()));
+                self.styles.push((name, contents));
             } else if has_extension(&name, TEMPLATES) {
                 let name = format!("{BUILT_IN_PREFIX}{name}");
                 self.sources.insert(name.clone(), Source::new(name, String::from_utf8_lossy(file.contents())));
