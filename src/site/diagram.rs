@@ -1,10 +1,35 @@
 //! An SVG file in an entry's text.
 
+use foldhash::HashSet;
 use tera::context;
 
 use super::{Site, text};
 use crate::base::diag::Result;
-use crate::source::content::ShownDiagram;
+use crate::gate::Publication;
+use crate::source::content::diagram::SafeImage;
+use crate::source::content::{Asset, ShownDiagram, Target};
+
+/// The paths of the SVG files that the pages show. A file that they only link to is a download, and is not among them.
+pub struct ShownFiles<'a>(HashSet<&'a str>);
+
+impl<'a> ShownFiles<'a> {
+    pub fn of(publication: &'a Publication) -> Self {
+        let mut paths = HashSet::default();
+        for page in &publication.pages {
+            for shown in &page.entry.body.diagrams {
+                if let Target::Asset(asset) = page.links.targets[shown.link] {
+                    paths.insert(publication.assets[asset].source.as_str());
+                }
+            }
+        }
+        Self(paths)
+    }
+
+    /// What is published of a file that has these bytes.
+    pub fn made_safe(&self, asset: &Asset, bytes: Vec<u8>) -> Vec<u8> {
+        if self.0.contains(asset.source.as_str()) { SafeImage::of(&asset.source, &bytes).text.into() } else { bytes }
+    }
+}
 
 /// How an entry shows a diagram.
 pub struct Place<'a> {

@@ -172,8 +172,12 @@ fn write_indexes(site: &Site) -> Vec<Diagnostic> {
 fn copy_files(site: &Site) -> Vec<Diagnostic> {
     let theme = site.theme.assets.par_iter();
     let theme = theme.map(|(name, bytes)| site.write(&format!("{}/{name}", address::RESERVED), || Ok(bytes)));
+    let svg_files = diagram::ShownFiles::of(site.publication);
     let content = site.publication.assets.par_iter().map(|asset| {
-        let read = || std::fs::read(site.publication.project.root.join(&asset.source));
+        let read = || {
+            std::fs::read(site.publication.project.root.join(&asset.source))
+                .map(|bytes| svg_files.made_safe(asset, bytes))
+        };
         site.write(&asset.path, || read().map_err(|error| Diagnostic::io("read", asset.source.as_ref(), error)))
     });
     theme.chain(content).filter_map(Result::err).collect()

@@ -62,7 +62,6 @@ fn any_other_drawing_stays_an_image_with_a_background() {
         (r##"<rect style="fill: var(--editor-background, #fff)"/>"##, "picture wide"),
         (r##"<g fill="#eee"><text>Light</text><line stroke="white"/></g>"##, "picture on-dark wide"),
         (r##"<defs><path id="a"/></defs><use href="#a" fill="#fff"/><rect fill="#f80"/>"##, "picture on-dark wide"),
-        ("<unclosed>", "picture wide"),
     ] {
         let site = showing(inside);
         build(&site).status(0).never_says("warning");
@@ -71,8 +70,87 @@ fn any_other_drawing_stays_an_image_with_a_background() {
             diagram.contains(&format!("\"diagram {class}\"")) && diagram.contains("<img src=\"d.svg\""),
             "{diagram}"
         );
-        assert_eq!(site.read("public/d.svg"), svg(inside));
+        assert_eq!(site.read("public/d.svg"), svg(inside).replace("<!-- currentColor -->", ""));
     }
+}
+
+#[test]
+fn an_image_loses_its_comments_and_all_that_can_run_a_script() {
+    let site = showing("");
+    let inside = r##"<!-- UNSAFE --><text>Kept<!-- UNSAFE --> text</text><script>UNSAFE()<!-- UNSAFE --></script>
+        <s:script xmlns:s="http://www.w3.org/2000/svg" href="UNSAFE.js"/><rect onclick="UNSAFE()" x="1"/>
+        <a href="javascript:UNSAFE()" xlink:href=" Java&#9;Script&#58;UNSAFE()"><text>Linked</text></a>
+        <a href="#a"><set attributeName="xlink:href" to="javascript:UNSAFE()"/></a><use href="data:image/svg+xml,UNSAFE"/>
+        <foreignObject><div xmlns="http://www.w3.org/1999/xhtml"><iframe srcdoc="UNSAFE"/><embed src="UNSAFE"/>
+          <form action="javascript:UNSAFE()"/><img src="x" onerror="UNSAFE()"/>Label</div></foreignObject>"##;
+    let root = svg(inside).replacen("<svg", "<svg onload='UNSAFE()'", 1);
+    site.file("content/d.svg", format!("<?xml-stylesheet href='UNSAFE.xsl'?><!-- UNSAFE -->{root}<!-- UNSAFE -->"));
+    // A link to the image does not bring them back.
+    site.entry("a", "[![A drawing](d.svg)](d.svg)").run("sign a --as reviewer --name Reader").status(0);
+    let said = build(&site);
+    said.status(0).says("an image cannot have a script").says("content/d.svg:2").says("the event handler `onload`");
+    said.says("a `javascript:` address").says("`<iframe>`").says("an animation of an address");
+    assert!(!site.all_text("public").contains("UNSAFE"));
+    let image = site.read("public/d.svg");
+    assert!(roxmltree::Document::parse(&image).is_ok(), "{image}");
+    assert!(["Kept text", "x=\"1\"", "Linked", "Label"].iter().all(|kept| image.contains(kept)), "{image}");
+    site.run("check").status(0).says("an image cannot have a script");
+    Served::start(&site).comes_to_show("/d.svg", "Kept text");
+}
+
+#[test]
+fn an_image_keeps_what_editors_write() {
+    let declarations = r#"<?xml version="1.0" encoding="utf-8"?>
+        <!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd" [<!ENTITY st0 "fill:red;font-family:'Arial'">]>"#;
+    let inside = r##"<metadata><license xmlns="http://creativecommons.org/ns#">CC BY</license></metadata>
+        <i:path-effect xmlns:i="http://www.inkscape.org/namespaces/inkscape" only_selected="false"/>
+        <style>@font-face { font-family: Own; src: url(data:font/woff2;base64,AAAA) }</style><rect style="&st0;"/>
+        <switch><foreignObject><div xmlns="http://www.w3.org/1999/xhtml"><font>A<br/>label</font></div></foreignObject>
+          <a xlink:href="https://example.org/help"><text>A label</text></a></switch>
+        <image xlink:href="data:image/svg+xml;base64,AAAA"/><use xlink:href="#a"><animate attributeName="x"/></use>"##;
+    let (site, file) = (showing(""), format!("{declarations}{}{}", svg(inside), " ".repeat(1 << 20)));
+    build(site.file("content/d.svg", &file)).status(0).never_says("warning");
+    assert!(site.read("public/d.svg") == file);
+}
+
+#[test]
+fn an_image_in_another_encoding_is_published_as_utf_8() {
+    let file = |encoding, comment| format!("<?xml version='1.0' encoding='{encoding}'?><svg>{comment}Größe</svg>");
+    let latin_1: Vec<u8> = file("ISO-8859-1", "<!-- a -->").chars().map(|c| c as u8).collect();
+    for bytes in [latin_1, utf16(&format!("\u{feff}{}", file("UTF-16", "<!-- a -->")))] {
+        let site = showing("");
+        build(site.file("content/d.svg", bytes)).status(0).never_says("warning");
+        assert_eq!(site.read("public/d.svg"), file("UTF-8", ""));
+    }
+}
+
+#[test]
+fn an_image_that_cannot_be_understood_is_published_empty() {
+    let declaring = |declaration: &str, inside: &str| format!("<!DOCTYPE svg [{declaration}]>{}", svg(inside));
+    for (file, message) in [
+        (svg("<script>run()</script><unclosed>"), "not valid XML"),
+        ("<html><script>run()</script></html>".to_owned(), "does not start with `<svg>`"),
+        (declaring("<!ATTLIST svg onload CDATA 'run()'>", ""), "this declaration"),
+        (declaring("<!ENTITY a \"&#60;script>run()&#60;/script>\">", "&a;"), "this declaration"),
+        (declaring(&format!("<!ENTITY a \"{}\">", "a".repeat(10_000)), &"&a;".repeat(10_000)), "limit of 64 MiB"),
+    ] {
+        let site = showing("");
+        build(site.file("content/d.svg", file)).status(0).says(message).says("published as an empty file");
+        assert!(
+            diagrams(&site)[0].contains("\"diagram picture wide\"")
+                && diagrams(&site)[0].contains("<img src=\"d.svg\"")
+        );
+        assert_eq!(site.read("public/d.svg"), "");
+    }
+}
+
+#[test]
+fn a_file_that_published_entries_only_link_to_is_a_download() {
+    let inside = "<!-- A flame graph --><script>zoom()</script>";
+    let site = showing(inside);
+    site.entry("a", "[The graph](d.svg)").file("content/draft.md", "![The graph](d.svg)");
+    build(&site).status(0);
+    assert_eq!(site.read("public/d.svg"), svg(inside));
 }
 
 #[test]

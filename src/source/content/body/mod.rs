@@ -28,6 +28,7 @@ pub use figures::{TYPED, has_figure};
 pub use line::{Phrase, Style, plain_text};
 pub use passes::typed::typed as typed_figure;
 pub use reader::parse;
+pub use sanitise::TAGS as HTML_TAGS;
 pub use seal_v1::{addresses_in_seal_v1, blocks_in_seal_v1};
 
 /// Of Markdown, and of typed HTML.

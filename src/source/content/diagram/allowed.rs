@@ -80,6 +80,15 @@ pub fn is_svg_element(node: Node) -> bool {
     node.is_element() && node.tag_name().namespace().is_none_or(|namespace| namespace == SVG)
 }
 
+pub fn is_script(node: Node) -> bool {
+    node.tag_name().name().eq_ignore_ascii_case("script")
+}
+
+/// Inkscape's attribute `only_selected` is not one.
+pub fn is_event_handler(attribute: &str) -> bool {
+    attribute.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("on")) && !attribute.contains(['_', '-'])
+}
+
 pub fn href<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     node.attribute("href").or_else(|| node.attribute((XLINK, "href"))).map(str::trim)
 }

@@ -9,15 +9,12 @@ use svgtypes::Color;
 
 use super::labels::{self, Part};
 use super::styles::Styles;
-use super::{allowed, css, span_of, survey};
+use super::{MAX_MESSAGES, allowed, css, span_of, survey};
 use crate::base::diag::{Diagnostic, Report, Source, Span};
 use crate::source::content::Formula;
 
 /// Comes before each id, until a page puts its own prefix there. No XML file can hold this character.
 const ID_START: &str = "\0";
-
-/// An exported drawing can have thousands of parts that are left out for one reason.
-const MAX_MESSAGES: usize = 20;
 
 /// A diagram that is safe to write into a page.
 #[derive(Debug, Default)]
@@ -94,10 +91,10 @@ pub fn write(root: Node, styles: &Styles, source: &Arc<Source>) -> (Option<Inlin
 /// The script or the address outside the file that an element has, if it has one.
 fn reaches_out(node: Node) -> Option<String> {
     let name = node.tag_name().name();
-    let handler = node.attributes().find(|it| it.name().get(..2).is_some_and(|start| start.eq_ignore_ascii_case("on")));
+    let handler = node.attributes().find(|it| allowed::is_event_handler(it.name()));
     let is_outside = |address: &&str| !address.starts_with('#') && !allowed::is_embedded_image(address);
     let sheet = || node.children().filter_map(|child| child.text());
-    if name.eq_ignore_ascii_case("script") {
+    if allowed::is_script(node) {
         Some("a script".to_owned())
     } else if let Some(handler) = handler {
         Some(format!("the event handler `{}`", handler.name()))

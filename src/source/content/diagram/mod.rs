@@ -1,10 +1,11 @@
 //! The SVG files that entries show. One that follows the theme is written into the page. Any other stays an image.
 //!
-//! Each file is read once: `styles` computes the properties of each element, `survey` decides how to show the file,
-//! and `markup` writes what `allowed` lists.
+//! `styles` computes the properties of each element, and `survey` decides how to show the file. For a page, `markup`
+//! writes what `allowed` lists. For an image, `image` removes the comments and the scripts.
 
 mod allowed;
 mod css;
+mod image;
 mod labels;
 mod markup;
 mod styles;
@@ -24,6 +25,7 @@ use crate::base::paths::has_extension;
 use crate::source::project::Project;
 use styles::Styles;
 
+pub use image::SafeImage;
 pub use markup::Inline;
 pub use survey::Look;
 
@@ -31,6 +33,8 @@ const MAX_MIB: usize = 1;
 const MAX_DEPTH: usize = 64;
 /// With the copies that `<use>` makes.
 const MAX_ELEMENTS: usize = 100_000;
+/// An exported drawing can have thousands of parts that are left out for one reason.
+const MAX_MESSAGES: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Diagram {
@@ -104,6 +108,19 @@ fn read(project: &Project, path: &str) -> Diagram {
         let error = Diagnostic::error(format!("{path} is a link to a file that is not an SVG file"));
         return Diagram { diagnostics: vec![error.hint("showing it would publish that file")], ..Diagram::default() };
     }
+    let mut diagram = read_diagram(project, path);
+    let has_error = diagram.diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
+    if diagram.inline.is_none()
+        && !has_error
+        && let Ok(bytes) = std::fs::read(project.root.join(path))
+    {
+        // The text is made again when the site is written, so that all images are never in memory at once.
+        diagram.diagnostics.extend(SafeImage::of(path, &bytes).warnings);
+    }
+    diagram
+}
+
+fn read_diagram(project: &Project, path: &str) -> Diagram {
     // A browser can show a file in an encoding that glossgen does not read.
     let Ok(source) = Source::decode(&project.root, path) else { return Diagram::default() };
     let text = &source.text;
@@ -127,7 +144,8 @@ fn why_not_parsed(text: &str) -> Option<String> {
     text.contains("<!ENTITY").then(|| "it defines XML entities".to_owned())
 }
 
-fn parse(source: &Arc<Source>) -> Result<Diagram> {
+/// Fails unless the file is XML whose top element is `<svg>`.
+fn parse_xml(source: &Arc<Source>) -> Result<Document<'_>> {
     source.check_merged()?;
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&source.text, options).map_err(|error| {
@@ -137,6 +155,12 @@ fn parse(source: &Arc<Source>) -> Result<Diagram> {
     if root.tag_name().name() != "svg" {
         return Err(Diagnostic::error("this file does not start with `<svg>`").at(span_of(source, root)));
     }
+    Ok(document)
+}
+
+fn parse(source: &Arc<Source>) -> Result<Diagram> {
+    let document = parse_xml(source)?;
+    let root = document.root_element();
     let ids = root.descendants().rev().filter_map(|node| Some((node.attribute("id")?, node))).collect();
     count_elements(root, 0, &ids, &mut HashMap::default()).map_err(|(node, message)| {
         Diagnostic::error(message).at(span_of(source, node)).hint("simplify the drawing, or save it as a PNG image")

@@ -18,7 +18,7 @@ use crate::source::project::BaseUrl;
 use anchors::{Anchor, Anchors};
 use places::{Found, Places, last_name, name_key};
 
-pub use url::{is_foreign_url, is_safe_url};
+pub use url::{is_foreign_url, is_safe_url, scheme};
 
 /// Each suggestion looks at every entry, so only so many errors get one.
 const SUGGESTION_BUDGET: usize = 2_000_000;
