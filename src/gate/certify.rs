@@ -9,7 +9,7 @@ use crate::base::diag::Diagnostic;
 use crate::base::paths::folder_of;
 use crate::evidence::excerpts::Excerpt;
 use crate::evidence::resolve::Figures;
-use crate::source::content::{Asset, Content, Entry, Links, Related, Target};
+use crate::source::content::{Asset, Content, Entry, Related, Target};
 use crate::source::project::Project;
 
 /// The files of static/ that are published although no entry links to them.
@@ -25,10 +25,14 @@ pub struct Publication<'a> {
     pub pages: Vec<Page<'a>>,
     /// The files that the pages show or link to.
     pub assets: Vec<&'a Asset>,
-    /// One for each of the settings' `links`. Their indices are into the pages and the assets.
-    pub header_links: Vec<Target>,
+    /// One for each of the settings' `links`. An asset's index is into `assets`.
+    pub header_links: Vec<Target<PageIndex>>,
     _certified: (),
 }
+
+/// The position of a page in [`Publication::pages`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PageIndex(pub usize);
 
 pub struct Page<'a> {
     pub entry: &'a Entry,
@@ -37,8 +41,9 @@ pub struct Page<'a> {
     pub sealed: bool,
     /// The reviewers whose SSH signatures are valid.
     pub verified: Vec<&'a String>,
-    /// Their indices are into the publication's pages and assets.
-    pub links: Links,
+    /// One for each of the body's links. An asset's index is into the publication's `assets`.
+    pub targets: Vec<Target<PageIndex>>,
+    pub related: Vec<Related<PageIndex>>,
     /// One for each `source` block.
     pub excerpts: &'a [Option<Excerpt>],
     pub figures: Figures<'a>,
@@ -73,7 +78,7 @@ pub fn certify<'a>(
 struct Published<'a> {
     content: &'a Content,
     /// For each of the content's entries, its index among the pages.
-    page_of: Vec<Option<usize>>,
+    page_of: Vec<Option<PageIndex>>,
     /// For each of the content's assets, its index in `assets`.
     asset_of: Vec<Option<usize>>,
     assets: Vec<&'a Asset>,
@@ -85,7 +90,7 @@ impl<'a> Published<'a> {
     fn new(content: &'a Content, entries: &[Reviewed<'a>], header_links: &[Target]) -> Self {
         let (mut page_of, mut folders) = (vec![None; content.entries.len()], HashSet::from([""]));
         for (page, Reviewed { candidate, .. }) in entries.iter().enumerate() {
-            page_of[candidate.index.0] = Some(page);
+            page_of[candidate.index.0] = Some(PageIndex(page));
             let mut folder = folder_of(&candidate.entry.route);
             while folders.insert(folder) {
                 folder = folder_of(folder);
@@ -115,38 +120,36 @@ impl<'a> Published<'a> {
             withheld: withheld.or(seal.state.reason_to_withhold()),
             sealed: seal.state == Seal::Intact && withheld.is_none(),
             verified: seal.verified,
-            links: Links {
-                targets: links.targets.iter().map(|target| self.target(target)).collect(),
-                related: links.related.iter().filter_map(|related| self.related(related)).collect(),
-                ..Links::default()
-            },
+            targets: links.targets.iter().map(|target| self.target(target)).collect(),
+            related: links.related.iter().filter_map(|related| self.related(related)).collect(),
             excerpts,
             figures,
         }
     }
 
     /// A link to something that is not published becomes `Nothing`.
-    fn target(&self, target: &Target) -> Target {
+    fn target(&self, target: &Target) -> Target<PageIndex> {
         match target {
-            Target::Entry(entry, fragment) => match self.page_of[*entry] {
+            Target::Entry(entry, fragment) => match self.page_of[entry.0] {
                 Some(page) => Target::Entry(page, fragment.clone()),
                 // If the entry introduces a folder, the folder's list replaces it.
-                None => self.folder(&self.content.entries[*entry].route),
+                None => self.folder(&self.content[*entry].route),
             },
             Target::Folder(route) => self.folder(route),
             Target::Asset(asset) => self.asset_of[*asset].map_or(Target::Nothing, Target::Asset),
-            Target::Url(_) | Target::Nothing => target.clone(),
+            Target::Url(url) => Target::Url(url.clone()),
+            Target::Nothing => Target::Nothing,
         }
     }
 
-    fn folder(&self, route: &str) -> Target {
+    fn folder(&self, route: &str) -> Target<PageIndex> {
         if self.folders.contains(route) { Target::Folder(route.to_owned()) } else { Target::Nothing }
     }
 
-    fn related(&self, related: &Related) -> Option<Related> {
+    fn related(&self, related: &Related) -> Option<Related<PageIndex>> {
         match related {
-            Related::Entry(entry) => self.page_of[*entry].map(Related::Entry),
-            Related::Unwritten(_) => Some(related.clone()),
+            Related::Entry(entry) => self.page_of[entry.0].map(Related::Entry),
+            Related::Unwritten(term) => Some(Related::Unwritten(term.clone())),
         }
     }
 }

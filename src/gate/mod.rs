@@ -11,7 +11,7 @@ mod signer;
 mod ssh;
 
 pub use admit::{Withheld, admit, reasons, reviewers};
-pub use certify::{Page, Publication, certify};
+pub use certify::{Page, PageIndex, Publication, certify};
 pub use names::names;
 pub use review::{Candidate, Reviewed};
 pub use seal::{Seal, SealCheck, Sealer, has_sealed_text};

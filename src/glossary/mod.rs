@@ -67,7 +67,7 @@ impl Glossary {
         let entries = &content.entries;
         let in_scope: Vec<bool> =
             withheld.iter().map(|withheld| include == Include::Everything || withheld.is_none()).collect();
-        let included: Vec<_> = (0..entries.len()).filter(|&index| in_scope[index]).map(EntryIndex).collect();
+        let included: Vec<_> = content.indices().filter(|index| in_scope[index.0]).collect();
         diagnostics.extend(content::unknown_keys(included.iter().map(|&index| &content[index])));
         let ((mut links, header_links), (kernels, plan, records, unread)) = rayon::join(
             || resolve_links(&project, &content, &withheld, &in_scope, &mut diagnostics),
@@ -171,14 +171,14 @@ impl Glossary {
         }
         let index = Index::new(&self.content, None, |_| false);
         let files: Vec<String> = self.content.entries.iter().map(|entry| fold_path(&entry.source.path)).collect();
-        let ids: HashMap<String, usize> =
-            self.content.entries.iter().map(|entry| fold_path(&entry.id)).zip(0..).collect();
+        let ids: HashMap<String, EntryIndex> =
+            self.content.indices().map(|entry| (fold_path(&self.content[entry].id), entry)).collect();
         let mut selected = std::collections::BTreeSet::new();
         for name in names {
             let paths = self.paths_meant_by(name);
             // A bare name means the entry, also where a folder has that name.
             if let Some(&entry) = ids.get(&fold_path(name)) {
-                selected.insert(EntryIndex(entry));
+                selected.insert(entry);
                 continue;
             }
             let under = |path: &String| -> Vec<EntryIndex> {
@@ -225,16 +225,16 @@ fn resolve_links(
     in_scope: &[bool],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> (Vec<EntryLinks>, Vec<Target>) {
-    let index = Index::new(content, project.config.base_url.as_ref(), |entry| withheld[entry].is_some());
+    let index = Index::new(content, project.config.base_url.as_ref(), |entry| withheld[entry.0].is_some());
     let header_links = index.header_links(project, diagnostics);
-    let links_of = |entry: usize| {
-        if !in_scope[entry] {
+    let links_of = |entry: EntryIndex| {
+        if !in_scope[entry.0] {
             return EntryLinks::default();
         }
-        let mut diagnostics = content.entries[entry].diagnostics.clone();
+        let mut diagnostics = content[entry].diagnostics.clone();
         (index.links(entry, &mut diagnostics), diagnostics)
     };
-    ((0..content.entries.len()).into_par_iter().map(links_of).collect(), header_links)
+    ((0..content.entries.len()).into_par_iter().map(EntryIndex).map(links_of).collect(), header_links)
 }
 
 /// The runs of the entries in scope and their records, with the errors of files that could not be read.

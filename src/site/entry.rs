@@ -73,8 +73,8 @@ pub fn write(site: &Site) -> Vec<Diagnostic> {
 fn render(site: &Site, index: usize, page: &Page) -> Result<Vec<u8>> {
     let (entry, meta, nodes) = (page.entry, &page.entry.meta, &site.outline.nodes);
     let (node, prose) = (&nodes[index], Prose::new(site, page));
-    let related = page.links.related.iter().map(|related| match related {
-        Related::Entry(index) => nodes[*index].card(),
+    let related = page.related.iter().map(|related| match related {
+        Related::Entry(other) => site.outline[*other].card(),
         Related::Unwritten(term) => Card { term, ..Card::default() },
     });
     let mut headings = Vec::with_capacity(entry.body.headings.len());

@@ -30,7 +30,7 @@ pub fn links<'a>(publication: &'a Publication, outline: &Outline) -> Vec<HeaderL
     let mut links = Vec::new();
     for (link, target) in publication.project.config.links.iter().zip(&publication.header_links) {
         let url = match target {
-            Target::Entry(index, fragment) => format!("{}{fragment}", outline.nodes[*index].url),
+            Target::Entry(page, fragment) => format!("{}{fragment}", outline[*page].url),
             Target::Folder(route) => address::encode(&address::listing(route)).into_owned(),
             Target::Asset(index) => address::encode(&publication.assets[*index].path).into_owned(),
             Target::Url(url) => url.clone(),

@@ -11,7 +11,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::{address, text};
 use crate::base::paths::folder_of;
-use crate::gate::{Page, Publication};
+use crate::gate::{Page, PageIndex, Publication};
 use crate::source::content::{Related, Target};
 
 /// The most bytes of a summary that lists and previews show.
@@ -51,6 +51,14 @@ pub struct Node<'a> {
 pub struct Outline<'a> {
     pub nodes: Vec<Node<'a>>,
     pub home: usize,
+}
+
+impl<'a> std::ops::Index<PageIndex> for Outline<'a> {
+    type Output = Node<'a>;
+
+    fn index(&self, page: PageIndex) -> &Node<'a> {
+        &self.nodes[page.0]
+    }
 }
 
 /// A node in a line of links.
@@ -179,17 +187,11 @@ impl<'a> Outline<'a> {
                 self.nodes[parent].children.push(index);
             }
             let Some(page) = self.nodes[index].page.filter(|_| index != self.home) else { continue };
-            let linked = page
-                .links
-                .targets
-                .iter()
-                .filter_map(|link| if let Target::Entry(to, _) = link { Some(to) } else { None });
-            let related = page
-                .links
-                .related
-                .iter()
-                .filter_map(|term| if let Related::Entry(to) = term { Some(to) } else { None });
-            for &to in linked.chain(related).filter(|to| **to != index) {
+            let linked =
+                page.targets.iter().filter_map(|link| if let Target::Entry(to, _) = link { Some(to) } else { None });
+            let related =
+                page.related.iter().filter_map(|term| if let Related::Entry(to) = term { Some(to) } else { None });
+            for &PageIndex(to) in linked.chain(related).filter(|to| to.0 != index) {
                 if self.nodes[to].backlinks.last() != Some(&(index as u32)) {
                     self.nodes[to].backlinks.push(index as u32);
                 }

@@ -44,7 +44,7 @@ impl<'a> Prose<'a> {
     /// It ends with the cards of its own values, and of those in the lines that were made before it.
     pub fn body(&self) -> Result<String> {
         let (entry, theme) = (self.page.entry, &self.site.theme);
-        let (body, targets) = (&entry.body, &self.page.links.targets);
+        let (body, targets) = (&entry.body, &self.page.targets);
         let mut html = String::with_capacity(2 * entry.source.text.len() + 4096);
         self.tags_shown.borrow_mut().clear();
         for piece in &body.pieces {
@@ -117,7 +117,7 @@ impl<'a> Prose<'a> {
                 Phrase::Start(Style::Element(name)) => html(format!("<{name}>")),
                 Phrase::End(Style::Element(name)) => html(format!("</{name}>")),
                 Phrase::Start(Style::Link(link)) | Phrase::End(Style::Link(link))
-                    if !may_link || self.page.links.targets[*link] == Target::Nothing =>
+                    if !may_link || self.page.targets[*link] == Target::Nothing =>
                 {
                     continue;
                 }
@@ -160,8 +160,8 @@ impl<'a> Prose<'a> {
     fn link_attributes(&self, html: &mut String, link: usize) {
         html.push_str(" href=\"");
         self.address(html, link);
-        if let Target::Entry(index, _) = self.page.links.targets[link] {
-            let node = &self.site.outline.nodes[index];
+        if let Target::Entry(page, _) = self.page.targets[link] {
+            let node = &self.site.outline[page];
             for (attribute, value) in [("\" data-term=\"", &node.term), ("\" data-summary=\"", &node.summary)] {
                 html.push_str(attribute);
                 text::escape(html, value);
@@ -195,9 +195,9 @@ impl<'a> Prose<'a> {
     fn address(&self, html: &mut String, link: usize) {
         let typed =
             |html: &mut String, url| pulldown_cmark_escape::escape_href(html, url).expect("a String takes any text");
-        match &self.page.links.targets[link] {
-            Target::Entry(index, fragment) => {
-                html.extend([self.root.as_str(), &self.site.outline.nodes[*index].url]);
+        match &self.page.targets[link] {
+            Target::Entry(page, fragment) => {
+                html.extend([self.root.as_str(), &self.site.outline[*page].url]);
                 typed(html, fragment);
             }
             Target::Folder(route) => html.extend([self.root.as_str(), &address::encode(&address::listing(route))]),

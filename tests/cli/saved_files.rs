@@ -143,10 +143,7 @@ fn a_glossary_from_another_generator_needs_only_names() {
         .says("kept as https://example.org/blog/post");
     let glossary = site.glossary();
     let [sm, wmma] = ["sm", "wmma"].map(|name| glossary.select(&[name.to_owned()]).unwrap()[0]);
-    assert_eq!(
-        glossary.candidates(&[sm])[0].links.targets,
-        vec![Target::Entry(wmma.0, "#part".to_owned()); links.len()]
-    );
+    assert_eq!(glossary.candidates(&[sm])[0].links.targets, vec![Target::Entry(wmma, "#part".to_owned()); links.len()]);
     for path in [
         "index.html",
         "hardware/index.html",

@@ -182,6 +182,13 @@ pub struct Content {
     pub unread: Vec<Unread>,
 }
 
+impl Content {
+    /// The index of each entry, ascending.
+    pub fn indices(&self) -> impl Iterator<Item = EntryIndex> + use<> {
+        (0..self.entries.len()).map(EntryIndex)
+    }
+}
+
 /// A file that could not be read as an entry. Links to it raise no second error.
 pub struct Unread {
     pub path: String,

@@ -23,10 +23,11 @@ pub use url::{is_foreign_url, is_safe_url, scheme};
 /// Each suggestion looks at every entry, so only so many errors get one.
 const SUGGESTION_BUDGET: usize = 2_000_000;
 
+/// `I` is the type of an entry's index. In a publication it is a `PageIndex`.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Target {
+pub enum Target<I = EntryIndex> {
     /// An entry, and the `#fragment` as typed, or nothing.
-    Entry(usize, String),
+    Entry(I, String),
     /// The listing of a folder that has no introduction, by its route. The home page's is empty.
     Folder(String),
     Asset(usize),
@@ -37,8 +38,8 @@ pub enum Target {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Related {
-    Entry(usize),
+pub enum Related<I = EntryIndex> {
+    Entry(I),
     /// Nobody has written it yet.
     Unwritten(String),
 }
@@ -72,9 +73,8 @@ fn split(url: &str) -> (Cow<'_, str>, &str) {
 }
 
 impl<'a> Index<'a> {
-    /// `is_withheld` takes an entry's index.
-    pub fn new(content: &'a Content, base_url: Option<&'a BaseUrl>, is_withheld: impl Fn(usize) -> bool) -> Self {
-        let any_withheld = (0..content.entries.len()).any(&is_withheld);
+    pub fn new(content: &'a Content, base_url: Option<&'a BaseUrl>, is_withheld: impl Fn(EntryIndex) -> bool) -> Self {
+        let any_withheld = content.indices().any(&is_withheld);
         Self {
             content,
             base_url,
@@ -86,8 +86,8 @@ impl<'a> Index<'a> {
     }
 
     /// Those of the entry that has this index.
-    pub fn links(&self, index: usize, diagnostics: &mut Vec<Diagnostic>) -> Links {
-        let entry = &self.content.entries[index];
+    pub fn links(&self, index: EntryIndex, diagnostics: &mut Vec<Diagnostic>) -> Links {
+        let entry = &self.content[index];
         let mut targets = Vec::with_capacity(entry.body.links.len());
         for link in &entry.body.links {
             let target = self.target(index, link, diagnostics).unwrap_or_else(|error| {
@@ -103,7 +103,7 @@ impl<'a> Index<'a> {
     /// The entry that a command line names.
     pub fn named(&self, name: &str) -> Option<EntryIndex> {
         match self.all.at(name).map_or_else(|| self.all.named(name), Found::One) {
-            Found::One(Target::Entry(index, _)) => Some(EntryIndex(index)),
+            Found::One(Target::Entry(index, _)) => Some(index),
             _ => None,
         }
     }
@@ -164,8 +164,8 @@ impl<'a> Index<'a> {
         files
     }
 
-    fn target(&self, from: usize, link: &Link, diagnostics: &mut Vec<Diagnostic>) -> Result<Target> {
-        let (entry, url) = (&self.content.entries[from], link.url.trim());
+    fn target(&self, from: EntryIndex, link: &Link, diagnostics: &mut Vec<Diagnostic>) -> Result<Target> {
+        let (entry, url) = (&self.content[from], link.url.trim());
         let span = || entry.source.span(link.range.clone());
         let is_image = link.reference == Reference::Image;
         if url.starts_with('#') && !is_image {
@@ -210,7 +210,7 @@ impl<'a> Index<'a> {
     /// A typed `#fragment` as the page of the entry with this index spells it.
     fn fragment_in(
         &self,
-        index: usize,
+        index: EntryIndex,
         typed: &str,
         span: impl Fn() -> Span,
         diagnostics: &mut Vec<Diagnostic>,
@@ -219,8 +219,8 @@ impl<'a> Index<'a> {
         if id.is_empty() {
             return typed.to_owned();
         }
-        let entry = &self.content.entries[index];
-        match self.anchors[index].get_or_init(|| Box::new(Anchors::of(entry))).find(&id) {
+        let entry = &self.content[index];
+        match self.anchors[index.0].get_or_init(|| Box::new(Anchors::of(entry))).find(&id) {
             Anchor::AsTyped => {}
             Anchor::Heading(own) => return format!("#{own}"),
             Anchor::Missing => {
@@ -244,7 +244,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn ambiguous(&self, name: &str, holders: &[usize]) -> Diagnostic {
+    fn ambiguous(&self, name: &str, holders: &[EntryIndex]) -> Diagnostic {
         Diagnostic::error(format!("the name `{name}` is ambiguous: several entries have it"))
             .hint(self.ask_which(holders))
     }
@@ -263,9 +263,9 @@ impl<'a> Index<'a> {
         holders.filter(|_| !name.is_empty()).map_or_else(|| otherwise.to_owned(), |holders| self.ask_which(holders))
     }
 
-    fn ask_which(&self, holders: &[usize]) -> String {
+    fn ask_which(&self, holders: &[EntryIndex]) -> String {
         let paths: Vec<String> =
-            holders.iter().take(4).map(|&index| format!("`/{}`", self.content.entries[index].route)).collect();
+            holders.iter().take(4).map(|&index| format!("`/{}`", self.content[index].route)).collect();
         format!("did you mean {}?", paths.join(" or "))
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Target;
 use crate::base::paths::{fold_path, folder_of, has_extension, join, strip_extension};
 use crate::model::slug;
-use crate::source::content::{Content, Entry, MARKDOWN};
+use crate::source::content::{Content, Entry, EntryIndex, MARKDOWN};
 use crate::source::project::BaseUrl;
 
 pub struct Places<'a> {
@@ -14,15 +14,15 @@ pub struct Places<'a> {
     /// By folded route or path.
     by_path: HashMap<String, Target>,
     /// The entries that have each file name, term, abbreviation or alias, by `name_key`.
-    pub by_name: HashMap<String, Vec<usize>>,
+    pub by_name: HashMap<String, Vec<EntryIndex>>,
 }
 
 pub enum Found {
     One(Target),
     /// Several entries have the name.
-    Several(Vec<usize>),
+    Several(Vec<EntryIndex>),
     /// The first entry has it as the name of its file, and the second as its term or an alias.
-    FileAndName([usize; 2]),
+    FileAndName([EntryIndex; 2]),
     None,
 }
 
@@ -41,10 +41,10 @@ pub fn last_name(path: &str) -> &str {
 
 impl<'a> Places<'a> {
     /// Knows only the entries for whose index `includes` holds.
-    pub fn new(content: &'a Content, base_url: Option<&'a BaseUrl>, includes: impl Fn(usize) -> bool) -> Self {
+    pub fn new(content: &'a Content, base_url: Option<&'a BaseUrl>, includes: impl Fn(EntryIndex) -> bool) -> Self {
         let mut by_path = HashMap::default();
-        let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
-        let entries = || content.entries.iter().enumerate().filter(|(index, _)| includes(*index));
+        let mut by_name: HashMap<String, Vec<EntryIndex>> = HashMap::default();
+        let entries = || content.indices().filter(|index| includes(*index)).map(|index| (index, &content[index]));
         by_path.insert(String::new(), Target::Folder(String::new()));
         for (index, asset) in content.assets.iter().enumerate().rev() {
             by_path.insert(fold_path(&asset.path), Target::Asset(index));
@@ -92,14 +92,14 @@ impl<'a> Places<'a> {
     }
 
     /// The entry that `name` would mean but for the file of entry `index`. Of two files with one name, the nearer is meant.
-    fn rival(&self, index: usize, name: &str) -> Option<usize> {
+    fn rival(&self, index: EntryIndex, name: &str) -> Option<EntryIndex> {
         let key = name_key(name);
         let rival = match self.by_name.get(&key)?[..] {
             [first, second] if first == index => second,
             [first, second] if second == index => first,
             _ => return None,
         };
-        (name_key(last_name(&self.content.entries[rival].route)) != key).then_some(rival)
+        (name_key(last_name(&self.content[rival].route)) != key).then_some(rival)
     }
 
     pub fn named(&self, name: &str) -> Found {
