@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::Glossary;
 use super::history::{SealedVersion, find_sealed, text_of};
+use super::log::Log;
 use crate::base::diag::Source;
 use crate::base::git;
 use crate::base::table::harmless;
@@ -19,7 +21,9 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A report on each entry, for the terminal.
 pub fn describe_all(glossary: &Glossary, entries: &[Reviewed]) -> String {
-    let reports: Vec<String> = entries.par_iter().map(|reviewed| describe(glossary, reviewed)).collect();
+    // Only a broken seal needs the history.
+    let log = OnceLock::new();
+    let reports: Vec<String> = entries.par_iter().map(|reviewed| describe(glossary, &log, reviewed)).collect();
     let mut text = String::new();
     for line in reports.iter().flat_map(|report| report.lines()) {
         text.extend([&line.split('\t').map(harmless).collect::<Vec<_>>().join("\t"), "\n"]);
@@ -27,7 +31,7 @@ pub fn describe_all(glossary: &Glossary, entries: &[Reviewed]) -> String {
     text
 }
 
-fn describe(glossary: &Glossary, reviewed: &Reviewed) -> String {
+fn describe<'a>(glossary: &'a Glossary, log: &OnceLock<Log<'a>>, reviewed: &Reviewed) -> String {
     let Reviewed { candidate, seal, .. } = reviewed;
     let (root, entry) = (&glossary.project.root, candidate.entry);
     let path = &entry.source.path;
@@ -41,7 +45,8 @@ fn describe(glossary: &Glossary, reviewed: &Reviewed) -> String {
     if seal.changed.is_empty() {
         report += "note: its seal is not of version 2, and cannot tell which parts\n";
     }
-    let found = git::Files::open(root).and_then(|mut files| Some((find_sealed(root, &mut files, entry)?, files)));
+    let log = log.get_or_init(|| Log::read(root));
+    let found = git::Files::open(root).and_then(|mut files| Some((find_sealed(root, log, &mut files, entry)?, files)));
     let Some((SealedVersion { commit, source, is_certain }, mut files)) = found else {
         return report
             + "note: git has no commit with this seal, so the lines cannot be shown; read all of those parts\n\n";

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::log::{Log, Version};
 use crate::base::diag::Source;
 use crate::base::git;
 use crate::gate::has_sealed_text;
@@ -17,27 +18,23 @@ pub struct SealedVersion {
     pub is_certain: bool,
 }
 
-pub fn find_sealed(root: &Path, files: &mut git::Files, entry: &Entry) -> Option<SealedVersion> {
+pub fn find_sealed(root: &Path, log: &Log, files: &mut git::Files, entry: &Entry) -> Option<SealedVersion> {
     let seal = entry.meta.seal.as_deref()?;
-    let mut versions = versions(root, &entry.source.path);
-    if versions.is_empty() {
-        versions = self::versions(root, &path_before_move(root, seal)?);
-    }
+    let mut next = log.newest(&entry.source.path).or_else(|| log.newest(&path_before_move(root, seal)?));
     let (mut first_with_seal, mut reviewed_text) = (None, None);
-    for (commit, path) in versions {
-        let bytes = files.read(&commit, &path).unwrap_or_default();
-        let route = if path == entry.source.path { entry.route.as_str() } else { path.rsplit_once('.')?.0 }.to_owned();
-        let Some(Ok(old)) = text_of(&path, &bytes).map(|source| Entry::parse(source, route.clone(), route)) else {
-            continue;
-        };
-        let has_seal = old.meta.seal.as_deref().is_some_and(|own| own.split_whitespace().eq(seal.split_whitespace()));
-        if (has_seal || reviewed_text.is_none()) && has_sealed_text(&old, seal) {
-            reviewed_text = Some(Arc::clone(&old.source));
+    while let Some(version) = next {
+        if let Some(old) = read_entry(files, &version, entry) {
+            let has_seal =
+                old.meta.seal.as_deref().is_some_and(|own| own.split_whitespace().eq(seal.split_whitespace()));
+            if (has_seal || reviewed_text.is_none()) && has_sealed_text(&old, seal) {
+                reviewed_text = Some(Arc::clone(&old.source));
+            }
+            if !has_seal {
+                break;
+            }
+            first_with_seal = Some((version.commit.to_owned(), old.source));
         }
-        if !has_seal {
-            break;
-        }
-        first_with_seal = Some((commit, old.source));
+        next = log.before(&version);
     }
     match (first_with_seal, reviewed_text) {
         (Some((commit, _)), Some(source)) => Some(SealedVersion { commit, source, is_certain: true }),
@@ -49,16 +46,12 @@ pub fn find_sealed(root: &Path, files: &mut git::Files, entry: &Entry) -> Option
     }
 }
 
-/// Each commit that changed a file, the newest first, with the path that the file had there, from the site's root.
-fn versions(root: &Path, path: &str) -> Vec<(String, String)> {
-    let options =
-        ["log", "--follow", "--no-show-signature", "--relative", "--name-only", "-z", "--format=%x01%H", "--", path];
-    let log = git::text(root, &options).unwrap_or_default();
-    let version = |record: &str| {
-        let (commit, path) = record.split_once('\0')?;
-        Some((commit.to_owned(), path.trim_matches(['\n', '\0']).to_owned())).filter(|(_, path)| !path.is_empty())
-    };
-    log.split('\u{1}').filter_map(version).collect()
+/// An earlier version of an entry. `None` if it cannot be parsed.
+fn read_entry(files: &mut git::Files, version: &Version, entry: &Entry) -> Option<Entry> {
+    let Version { commit, path, .. } = *version;
+    let source = text_of(path, &files.read(commit, path).unwrap_or_default())?;
+    let route = if path == entry.source.path { entry.route.as_str() } else { path.rsplit_once('.')?.0 };
+    Entry::parse(source, route.to_owned(), route.to_owned()).ok()
 }
 
 /// Where the last commit has the seal, for an entry whose move is not committed yet.

@@ -2,6 +2,7 @@
 
 pub mod changes;
 mod history;
+mod log;
 pub mod status;
 
 use std::collections::HashMap;

@@ -324,6 +324,25 @@ const LONG: &str = "First line.\n\n![A figure](/figure.png)\n\n```measured\nkern
 
 #[test]
 #[ignore = "needs git"]
+fn diff_finds_each_entrys_own_seal_in_a_shared_history() {
+    let site = Site::new();
+    site.entry("a", "Apples.\n\nAre red.").entry("b", "Pears.\n\nAre green.");
+    run(&site, "sign a --as reviewer --name Reader").status(0);
+    commit(&site);
+    site.edit("content/b.md", "Pears", "Plums");
+    run(&site, "sign b --as reviewer --name Reader").status(0);
+    commit(site.edit("content/a.md", "Apples", "Cherries"));
+    tool(&site, &["git", "mv", "content/a.md", "content/c.md"]);
+    commit(site.edit("content/b.md", "green", "blue"));
+    // A new entry takes the path of the one that has moved.
+    commit(site.entry("a", "Lemons."));
+    let said = run(&site, "diff");
+    said.says("-Apples.\n+Cherries.\n").says("-Are green.\n+Are blue.\n");
+    said.never_says("Pears").never_says("Lemons").never_says("note:");
+}
+
+#[test]
+#[ignore = "needs git"]
 fn diff_shows_the_lines_since_the_seal_across_commits_and_moves() {
     let site = Site::new();
     site.axpy().file("content/figure.png", b"\0a").entry("a", LONG).entry("same", "Text.").recorded();
