@@ -17,7 +17,7 @@ impl<'a> ShownFiles<'a> {
         let mut paths = HashSet::default();
         for page in &publication.pages {
             for shown in &page.entry.body.diagrams {
-                if let Target::Asset(asset) = page.links.targets[shown.link] {
+                if let Target::Asset(asset) = page.targets[shown.link] {
                     paths.insert(publication.assets[asset].source.as_str());
                 }
             }
