@@ -17,6 +17,8 @@ use crate::source::content::EntryIndex;
 /// The runs that one `verify` checks, by the GPU model whose records they are compared with.
 pub struct Selection {
     rows: BTreeMap<TargetGpu, Vec<ReportRow>>,
+    /// What the entries quote from the records.
+    as_recorded: Quoted,
 }
 
 impl Selection {
@@ -43,8 +45,9 @@ impl Selection {
         for (run, target) in wanted {
             rows.push((ReportRow::new(run, target.name(records), target.slot(records, run)), target));
         }
-        let in_shard = in_shard(glossary, job, &rows);
-        let mut selection = Self { rows: BTreeMap::new() };
+        let as_recorded = quoted(glossary, job.entries, &mut Vec::new());
+        let in_shard = in_shard(job, &as_recorded, &rows);
+        let mut selection = Self { rows: BTreeMap::new(), as_recorded };
         for ((row, target), is_in_shard) in rows.into_iter().zip(in_shard) {
             if is_in_shard {
                 selection.rows.entry(target).or_default().push(row);
@@ -61,7 +64,6 @@ impl Selection {
     /// figures replace the records in `glossary`, and nothing on disk changes.
     pub fn verify(mut self, glossary: &mut Glossary, job: &Job, diagnostics: &mut Vec<Diagnostic>) -> Vec<ReportRow> {
         let fleet = (!self.rows.is_empty()).then(|| Fleet::open(job));
-        let as_recorded = quoted(glossary, job.entries, &mut Vec::new());
         for (target, rows) in &mut self.rows {
             judge_records(glossary, target, rows);
             let Some(fleet) = &fleet else { continue };
@@ -81,7 +83,7 @@ impl Selection {
                 row.fail(error.at(glossary.plan.named_at(row.run).clone()));
                 row.status = Status::Unsupported;
             }
-            drift::compare(glossary, &as_recorded, fleet, gpu, &mut able);
+            drift::compare(glossary, &self.as_recorded, fleet, gpu, &mut able);
         }
         let mut rows = self.into_rows();
         let rerun = use_new_figures(glossary, &rows);
@@ -100,14 +102,13 @@ impl Selection {
 }
 
 /// For each row, whether it belongs to the job's shard. The rows must be sorted by run.
-fn in_shard(glossary: &Glossary, job: &Job, rows: &[(ReportRow, TargetGpu)]) -> Vec<bool> {
+fn in_shard(job: &Job, quoted: &Quoted, rows: &[(ReportRow, TargetGpu)]) -> Vec<bool> {
     let positions = |&(run, _): &(RunIndex, Metric)| {
         rows.partition_point(|(row, _)| row.run < run)..rows.partition_point(|(row, _)| row.run <= run)
     };
     // The runs that one claim compares stay in one shard, which can then judge it on new figures alone.
-    let claims = quoted(glossary, job.entries, &mut Vec::new()).claims;
     let ties: Vec<Vec<usize>> =
-        claims.iter().map(|claim| claim.readings.iter().flat_map(positions).collect()).collect();
+        quoted.claims.iter().map(|claim| claim.readings.iter().flat_map(positions).collect()).collect();
     let costs: Vec<f64> = rows.iter().map(|(row, _)| row.cost()).collect();
     job.shard.balanced(&costs, &ties)
 }

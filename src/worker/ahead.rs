@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Weak, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::compile::build::{Build, Code};
 use super::device::open_gpu::{self, CUBLAS};
@@ -13,6 +13,10 @@ use super::passes::counters::CUPTI;
 use super::reference::aggregate::Aggregate;
 use crate::cuda::host::lower_priority;
 use crate::model::spec::Program;
+
+/// nvdisasm needs 0.4 s of CPU time to start, which is more than most programs need to compile. So programs are gathered
+/// for this long, unless all are compiled sooner.
+const GATHERING_TIME: Duration = Duration::from_secs(5);
 
 pub struct Ahead {
     threads: Vec<JoinHandle<()>>,
@@ -49,8 +53,8 @@ impl Ahead {
     }
 }
 
-fn spare_cores() -> usize {
-    thread::available_parallelism().map_or(1, |cores| cores.get().saturating_sub(1).max(1))
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, |cores| cores.get())
 }
 
 /// Compiles the programs in the order in which they are needed, and disassembles the timed kernels in batches.
@@ -77,13 +81,20 @@ fn compile(instruments: &Arc<Build>, experiments: &[&Experiment], later: &[Code]
             }
         })
     };
-    let mut threads: Vec<_> = (0..spare_cores().min(builds.len())).map(compiler).collect();
-    threads.push(thread::spawn(move || {
-        while let Ok(first) = compiled.recv() {
-            Build::count_opcodes(&std::iter::once(first).chain(compiled.try_iter()).collect::<Vec<_>>());
-        }
-    }));
+    let mut threads: Vec<_> = (0..cores().min(builds.len())).map(compiler).collect();
+    threads.push(thread::spawn(move || disassemble(&compiled)));
     threads
+}
+
+fn disassemble(compiled: &mpsc::Receiver<Arc<Build>>) {
+    while let Ok(first) = compiled.recv() {
+        let started = Instant::now();
+        let mut gathered = vec![first];
+        while let Ok(build) = compiled.recv_timeout(GATHERING_TIME.saturating_sub(started.elapsed())) {
+            gathered.push(build);
+        }
+        Build::count_opcodes(&gathered);
+    }
 }
 
 /// Computes products and sums in the order in which they are needed. Those that wait for their runs take no more host
@@ -104,7 +115,8 @@ fn compute(experiments: &[&Experiment], gpu_bytes: u64, stop: Arc<AtomicBool>) -
     }
     thread::spawn(move || {
         lower_priority(10);
-        let pool = LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(spare_cores()).build().ok());
+        let spare_cores = (cores() - 1).max(1);
+        let pool = LazyLock::new(|| rayon::ThreadPoolBuilder::new().num_threads(spare_cores).build().ok());
         let held = |aggregates: &[Weak<Aggregate>]| {
             aggregates.iter().filter_map(Weak::upgrade).fold(0, |sum, aggregate| aggregate.bytes().saturating_add(sum))
         };

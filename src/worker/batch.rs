@@ -60,6 +60,8 @@ fn try_measure(ordinal: usize, runs: &[Run], later: &[Run]) -> Result<()> {
         }
         let is_needed = |key: &Key| last_use.get(key).is_some_and(|&last| last >= position);
         shared.passed.retain(is_needed);
+        shared.passed.needed_later = experiment.shared_keys();
+        shared.passed.needed_later.retain(|key| last_use[key] > position);
         // The runs that wait need their inputs once more.
         if waiting.is_empty() {
             shared.inputs.retain(is_needed);

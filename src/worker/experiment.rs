@@ -70,7 +70,9 @@ impl<'a> Experiment<'a> {
         let args = spec.args.iter().chain(self.other_inputs.iter().map(|(_, other)| other));
         let mut keys: Vec<Key> = args.filter_map(Inputs::key).collect();
         for (check, reference) in spec.checks.iter().zip(&self.references) {
-            keys.extend(spec.arg(&check.output).and_then(|arg| PassedOutputs::key(arg, check, reference.as_ref())));
+            if let (Some(output), Some(reference)) = (spec.arg(&check.output), reference) {
+                keys.extend(PassedOutputs::key(output, check, reference));
+            }
         }
         keys
     }

@@ -38,7 +38,7 @@ impl Evidence<'_> {
         match metric.source() {
             Metric::WallTime => true,
             source if self.is_listed_as_host_reading(source) => true,
-            Metric::Time | Metric::SustainedTime => self.record.includes_host || self.run.spec.uses_host_memory(),
+            Metric::Time | Metric::SustainedTime => self.run.spec.time_depends_on_host(self.record.includes_host),
             _ => false,
         }
     }

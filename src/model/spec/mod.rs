@@ -136,6 +136,11 @@ impl Spec {
         in_program || self.checks.iter().any(in_reference)
     }
 
+    /// Whether the host has a part in the run's time. `includes_host` says that the host's calls are inside the time.
+    pub fn time_depends_on_host(&self, includes_host: bool) -> bool {
+        includes_host || self.uses_host_memory() || self.lists_as_host_reading("time")
+    }
+
     /// Whether the CPU's speed affects the run's figures, so that nothing else may keep it busy.
     pub fn needs_quiet_host(&self) -> bool {
         let is_queued_by_host_code = self.program.is_host_function() || self.is_command();

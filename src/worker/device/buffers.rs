@@ -71,6 +71,12 @@ impl Guarded {
         Ok(buffer)
     }
 
+    pub fn of_words(gpu: &OpenGpu, words: &[u64]) -> Result<Self> {
+        let buffer = Self::new(gpu, size_of_val(words) as u64)?;
+        gpu.context.upload(&buffer.memory, ZONE, bytemuck::cast_slice(words))?;
+        Ok(buffer)
+    }
+
     pub fn address(&self) -> u64 {
         self.memory.address() + ZONE
     }

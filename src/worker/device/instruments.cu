@@ -75,33 +75,6 @@ extern "C" __global__ void differ(u64* found, const u64* first, const u64* secon
   if (bits != 0) *found = 1;
 }
 
-// Makes the numbers of a random input, bit for bit as reference/fill.rs does. random_fill.rs explains the parameters.
-extern "C" __global__ void fill(void* out, u64 count, u64 width, u64 seed, u64 choices, double low, double range,
-                                u64 fraction_bits, u64 bias) {
-  for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
-    const u64 random = mix(seed + (i + 1) * 0x9e3779b97f4a7c15ull);
-    // The compiler never fuses __dmul_rn with an addition.
-    const double step = choices ? double(__umul64hi(random, choices)) : __dmul_rn(range, (random >> 11) * 0x1p-53);
-    const double number = low + step;
-    u64 code = (long long)number;
-    if (fraction_bits == 52) {
-      code = __double_as_longlong(number);
-    } else if (fraction_bits > 0) {
-      // Adding the shifter leaves the rounded significand in the low bits of the sum.
-      const u64 least = 1024 - bias, exponent = max((u64)__double_as_longlong(fabs(number)) >> 52, least);
-      const u64 shifter_bits = (exponent + 52 - fraction_bits) << 52;
-      const double shifter = __longlong_as_double(shifter_bits), sum = fabs(number) + shifter;
-      const u64 sign = (u64)__double_as_longlong(number) >> 63 << (8 * width - 1);
-      if (width == 8) code = sign | __double_as_longlong(sum - shifter);
-      else code = sign | (((exponent - least) << fraction_bits) + __double_as_longlong(sum) - shifter_bits);
-    }
-    if (width == 1) ((unsigned char*)out)[i] = code;
-    if (width == 2) ((unsigned short*)out)[i] = code;
-    if (width == 4) ((unsigned*)out)[i] = code;
-    if (width == 8) ((u64*)out)[i] = code;
-  }
-}
-
 // Gives host code other inputs at the same addresses.
 extern "C" __global__ void swap(uint4* first, uint4* second, u64 count) {
   for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
@@ -109,38 +82,4 @@ extern "C" __global__ void swap(uint4* first, uint4* second, u64 count) {
     first[i] = second[i];
     second[i] = kept;
   }
-}
-
-// c = a b, for references. The rows of b are `b_stride` apart. Each block makes 64 by 64 numbers of c. Like the CPU, it
-// sums 256 terms at a time and then adds that to the total, so that both give the same bits.
-extern "C" __global__ void multiply(double* c, const double* a, const double* b, u64 rows, u64 columns, u64 depth,
-                                    u64 b_stride) {
-  __shared__ double a_part[64][17], b_part[16][64];
-  const u64 across = (columns + 63) / 64, top = blockIdx.x / across * 64, left = blockIdx.x % across * 64;
-  const int down = threadIdx.x / 16, right = threadIdx.x % 16;
-  double total[4][4] = {}, sum[4][4] = {};
-  for (u64 start = 0; start < depth; start += 16) {
-    for (int i = 0; i < 4; i++) {
-      const u64 row = top + down + 16 * i, column = left + right + 16 * i;
-      a_part[down + 16 * i][right] = row < rows && start + right < depth ? a[row * depth + start + right] : 0;
-      b_part[down][right + 16 * i] = column < columns && start + down < depth ? b[(start + down) * b_stride + column] : 0;
-    }
-    __syncthreads();
-#pragma unroll 2
-    for (int k = 0; k < 16; k++)
-      for (int i = 0; i < 4; i++)
-        for (int j = 0; j < 4; j++) sum[i][j] = fma(a_part[down + 16 * i][k], b_part[k][right + 16 * j], sum[i][j]);
-    __syncthreads();
-    if ((start + 16) % 256 != 0 && start + 16 < depth) continue;
-    for (int i = 0; i < 4; i++)
-      for (int j = 0; j < 4; j++) {
-        total[i][j] += sum[i][j];
-        sum[i][j] = 0;
-      }
-  }
-  for (int i = 0; i < 4; i++)
-    for (int j = 0; j < 4; j++) {
-      const u64 row = top + down + 16 * i, column = left + right + 16 * j;
-      if (row < rows && column < columns) c[row * columns + column] = total[i][j];
-    }
 }

@@ -1,4 +1,5 @@
-//! The host's side of instruments.cu: it takes one sample, hashes memory, and looks for other processes on the GPU.
+//! Launches glossgen's own kernels, which are in instruments.cu and references.cu. They take one sample, hash memory,
+//! look for other processes on the GPU, and work on references.
 //!
 //! The *gate* is a kernel that blocks the stream until the host opens it. Work is queued behind the closed gate, so the
 //! time that the host needs for queuing is not part of a sample.
@@ -16,8 +17,8 @@ use crate::worker::compile::binary::Binary;
 use crate::worker::compile::build::Build;
 use crate::worker::error::Result;
 
-const SOURCE: &str = include_str!("instruments.cu");
-const KERNELS: [&str; 8] = ["gate", "stamp", "watch", "digest", "differ", "fill", "swap", "multiply"];
+const SOURCE: &str = concat!(include_str!("instruments.cu"), include_str!("references.cu"));
+const KERNELS: [&str; 9] = ["gate", "stamp", "watch", "digest", "differ", "fill", "swap", "multiply", "compare"];
 
 /// The gate holds at least this long, to read the clock well.
 const GATE_MIN_TIME: Duration = Duration::from_micros(10);
@@ -53,6 +54,7 @@ pub struct Instruments {
     fill: Kernel,
     swap: Kernel,
     multiply: Kernel,
+    compare: Kernel,
     mailbox: Mailbox,
     total: DeviceMemory,
     /// As large as the L2 cache: writing it pushes all else out.
@@ -62,7 +64,7 @@ pub struct Instruments {
     events: [Event; 2],
 }
 
-/// The build of instruments.cu for a GPU. Nothing is compiled yet.
+/// The build of these kernels for a GPU. Nothing is compiled yet.
 pub fn build(compute: Compute) -> Arc<Build> {
     Build::of_own_kernels(Source::new("instruments.cu", SOURCE), &KERNELS, compute)
 }
@@ -76,7 +78,7 @@ pub fn kernel_of(module: &Rc<Module>, binary: &Binary, name: &str) -> Result<Ker
 impl Instruments {
     pub fn new(context: &Context, binary: &Binary) -> Result<Self> {
         let module = Module::load(context, &binary.image)?;
-        let [gate, stamp, watch, digest, differ, fill, swap, multiply] =
+        let [gate, stamp, watch, digest, differ, fill, swap, multiply, compare] =
             KERNELS.map(|name| kernel_of(&module, binary, name));
         let instruments = Self {
             gate: gate?,
@@ -87,6 +89,7 @@ impl Instruments {
             fill: fill?,
             swap: swap?,
             multiply: multiply?,
+            compare: compare?,
             clean: OnceCell::new(),
             mailbox: context.mailbox(SLOTS)?,
             total: context.allocate(8)?,
@@ -196,8 +199,8 @@ impl Instruments {
 
     /// Queues the filling of `count` numbers at an address.
     pub fn fill(&self, context: &Context, address: u64, count: u64, fill: &RandomFill) -> Result<()> {
-        let &RandomFill { width, seed, choices, low, range, fraction_bits, bias } = fill;
-        let args = [address, count, width, seed, choices, low.to_bits(), range.to_bits(), fraction_bits, bias];
+        let [seed, choices, low, range, fraction_bits, bias] = fill.words();
+        let args = [address, count, fill.width, seed, choices, low, range, fraction_bits, bias];
         Self::on_all_sms(context, &self.fill, args)
     }
 
@@ -215,6 +218,12 @@ impl Instruments {
         let args: Vec<_> = addresses.into_iter().chain(sizes).map(u64::to_ne_bytes).collect();
         let blocks = sizes[0].div_ceil(64) * sizes[1].div_ceil(64);
         Ok(self.multiply.launch(context, &Geometry::line(blocks as u32, 256), &args)?)
+    }
+
+    /// Queues the kernel `compare`, with a thread for each chunk.
+    pub fn compare(&self, context: &Context, chunks: usize, args: [u64; 7]) -> Result<()> {
+        let geometry = Geometry::line(chunks.div_ceil(32) as u32, 32);
+        Ok(self.compare.launch(context, &geometry, &args.map(u64::to_ne_bytes))?)
     }
 
     fn on_all_sms<const N: usize>(context: &Context, kernel: &Kernel, args: [u64; N]) -> Result<()> {

@@ -4,4 +4,6 @@ pub mod buffers;
 pub mod instruments;
 pub mod open_gpu;
 pub mod products;
+pub mod quick_check;
 mod random_fill;
+pub mod steps;

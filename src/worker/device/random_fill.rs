@@ -14,15 +14,15 @@ const EXACT_INTEGERS: u64 = 1 << 52;
 pub struct RandomFill {
     /// The bytes of each stored number. A float that is stored in 8 bytes is a double, whatever it was rounded to.
     pub width: u64,
-    pub seed: u64,
+    seed: u64,
     /// How many whole numbers there are to choose from; 0 for real numbers.
-    pub choices: u64,
-    pub low: f64,
+    choices: u64,
+    low: f64,
     /// The distance from `low` to the upper end.
-    pub range: f64,
+    range: f64,
     /// Those of the float type that the numbers are rounded to; 0 for an integer type.
-    pub fraction_bits: u64,
-    pub bias: u64,
+    fraction_bits: u64,
+    bias: u64,
 }
 
 impl RandomFill {
@@ -43,6 +43,11 @@ impl RandomFill {
             (fits && (stored == rounded || stored == Element::F64)).then_some((format.fraction_bits, format.bias))?
         };
         Some(Self { width: stored.bytes(), seed, choices, low, range: high - low, fraction_bits, bias })
+    }
+
+    /// As `Random` of references.cu.
+    pub fn words(&self) -> [u64; 6] {
+        [self.seed, self.choices, self.low.to_bits(), self.range.to_bits(), self.fraction_bits, self.bias]
     }
 }
 

@@ -11,6 +11,7 @@ use crate::model::spec::Reference;
 use crate::model::{Metric, Readings, Record};
 use crate::worker::device::buffers::{Guarded, Slot};
 use crate::worker::device::open_gpu::STAGING_BYTES;
+use crate::worker::device::{quick_check, steps};
 use crate::worker::error::Result;
 use crate::worker::reference::compare::{self, Comparison, Tally};
 use crate::worker::reference::encoding;
@@ -78,9 +79,9 @@ impl<'a> Checked<'a> {
         Ok(())
     }
 
-    /// Brings the outputs to the host piece by piece, and judges them.
+    /// Judges the outputs, and gives their errors.
     fn compare(&self, mut passed: Option<&mut PassedOutputs>) -> Result<Readings> {
-        let Loaded { gpu, spec, buffers, .. } = self.loaded;
+        let Loaded { spec, buffers, .. } = self.loaded;
         let mut outputs = Vec::new();
         for (check, expected) in spec.checks.iter().zip(self.expected_values) {
             let slot = buffers.slot(&check.output).expect("a check is of a buffer");
@@ -90,29 +91,46 @@ impl<'a> Checked<'a> {
                 _ => 0.0,
             };
             let comparison = Comparison { check, element: slot.arg.ty.element, low_part };
-            let (node, doubles) = match expected {
-                Expected::Host(node) => (Some(*node), None),
-                Expected::Device(doubles) => (None, Some(doubles)),
-            };
-            let kept = passed.as_deref_mut().zip(PassedOutputs::key(slot.arg, check, node));
-            if let Some((passed, key)) = &kept
-                && let Some(tally) = passed.find(gpu, key, slot.buffer(), doubles)?
-            {
-                outputs.push((comparison, tally));
-                continue;
-            }
-            let tally = self.tally(slot, comparison, expected)?;
-            comparison.judge(&tally)?;
-            if let Some((passed, key)) = kept {
-                passed.keep(gpu, &key, slot.buffer(), doubles, tally)?;
-            }
-            outputs.push((comparison, tally));
+            outputs.push((comparison, self.judge(slot, comparison, expected, passed.as_deref_mut())?));
         }
         Ok(compare::metrics(&outputs))
     }
 
-    /// Compares every element of one output on the CPU, a piece at a time.
-    fn tally(&self, slot: &Slot, comparison: Comparison, expected: &Expected) -> Result<Tally> {
+    /// Judges one output in the quickest way: on the GPU, by an earlier output with the same bytes, or on the CPU.
+    fn judge(
+        &self,
+        slot: &Slot,
+        comparison: Comparison,
+        expected: &Expected,
+        passed: Option<&mut PassedOutputs>,
+    ) -> Result<Tally> {
+        let (gpu, output) = (self.loaded.gpu, slot.buffer());
+        let (steps, key) = match expected {
+            Expected::Host(node) => (steps::of_node(node), PassedOutputs::key(slot.arg, comparison.check, node)),
+            Expected::Device(doubles) => (Some(steps::of_doubles(doubles.address())), None),
+        };
+        if let Some(steps) = steps
+            && let Some(tally) = quick_check::tally(gpu, output, comparison, &steps)?
+        {
+            comparison.judge(&tally)?;
+            return Ok(tally);
+        }
+        let kept = passed.zip(key);
+        if let Some((passed, key)) = &kept
+            && let Some(tally) = passed.find(gpu, key, output)?
+        {
+            return Ok(tally);
+        }
+        let tally = self.tally_on_cpu(slot, comparison, expected)?;
+        comparison.judge(&tally)?;
+        if let Some((passed, key)) = kept {
+            passed.keep(gpu, key, output, tally)?;
+        }
+        Ok(tally)
+    }
+
+    /// Brings an output to the host piece by piece, and compares every element.
+    fn tally_on_cpu(&self, slot: &Slot, comparison: Comparison, expected: &Expected) -> Result<Tally> {
         let gpu = self.loaded.gpu;
         let (mut staging, mut tally) = (gpu.staging.borrow_mut(), Tally::default());
         let width = comparison.element.bytes() as usize;

@@ -20,11 +20,8 @@ pub fn time(loaded: Loaded, can_be_gated: bool, record: &mut Record) -> Result<(
     let started = Instant::now();
     // The driver does a copy of pageable memory before it returns, so a gate would only hold it up.
     let is_pageable = loaded.buffers.slots().iter().any(|slot| slot.memory == Memory::Pageable);
-    let spec = loaded.spec;
-    let depends_on_host = !can_be_gated
-        || spec.launch_count() > GATED_LAUNCHES
-        || spec.uses_host_memory()
-        || spec.lists_as_host_reading("time");
+    let includes_host = |is_gated: bool| !is_gated || loaded.spec.launch_count() > GATED_LAUNCHES;
+    let depends_on_host = loaded.spec.time_depends_on_host(includes_host(can_be_gated));
     let (timing, events) = loaded.gpu.undisturbed(|| {
         let mut events = Events { loaded, is_gated: can_be_gated && !is_pageable, own: OwnReadings::new(loaded) };
         Ok((sample(loaded, step, depends_on_host, || events.sample())?, events))
@@ -34,7 +31,7 @@ pub fn time(loaded: Loaded, can_be_gated: bool, record: &mut Record) -> Result<(
     trace(format_args!("  timed: {:.3} us, {} samples", 1e6 * timing.median, timing.samples.count));
     events.own.add_to(record, timing.samples.count as usize)?;
     record.readings.set_with_noise(Metric::Time, whole_nanoseconds(timing.median), timing.noise);
-    record.includes_host = !events.is_gated || loaded.spec.launch_count() > GATED_LAUNCHES;
+    record.includes_host = includes_host(events.is_gated);
     record.clocks.sm = timing.clock.map(|clock| (clock / 1e6).round() * 1e6);
     record.method = sampler::method();
     record.samples = timing.samples;

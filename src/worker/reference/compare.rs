@@ -14,6 +14,9 @@ use crate::worker::error::Result;
 /// The digits that an exact result is given: all that a double reference, or a double-double one, can confirm.
 const MAX_DIGITS: [f64; 2] = [17.0, 32.0];
 
+/// A chunk's sum is taken in this many chains, which can share a vector.
+const CHAINS: usize = 16;
+
 /// What is known of some elements of one output.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -29,6 +32,18 @@ pub struct Tally {
     first_value: Option<f64>,
     mismatches: u64,
     first_mismatch: Option<Mismatch>,
+}
+
+/// The part of a [`Tally`] that the GPU writes for a chunk whose elements all pass.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct PassedChunk {
+    pub elements: u64,
+    rejects_zeros: u64,
+    max_error: f64,
+    squared_errors: f64,
+    of_tolerance: f64,
+    largest_reference: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,11 +164,11 @@ impl Comparison<'_> {
     }
 }
 
-/// Combines the values of a chunk's elements, in several chains that can share a vector.
+/// Combines the values of a chunk's elements.
 #[inline(always)]
 fn fold(value: impl Fn(usize) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 {
-    let mut chains = [0.0; 16];
-    for start in (0..CHUNK).step_by(chains.len()) {
+    let mut chains = [0.0; CHAINS];
+    for start in (0..CHUNK).step_by(CHAINS) {
         for (at, chain) in chains.iter_mut().enumerate() {
             *chain = combine(*chain, value(start + at));
         }
@@ -162,6 +177,18 @@ fn fold(value: impl Fn(usize) -> f64, combine: impl Fn(f64, f64) -> f64) -> f64 
 }
 
 impl Tally {
+    pub fn add_passed(&mut self, chunk: &PassedChunk) {
+        self.merge(&Self {
+            elements: chunk.elements,
+            rejects_zeros: chunk.rejects_zeros != 0,
+            max_error: chunk.max_error,
+            squared_errors: chunk.squared_errors,
+            of_tolerance: chunk.of_tolerance,
+            largest_reference: chunk.largest_reference,
+            ..Self::default()
+        });
+    }
+
     fn merge(&mut self, next: &Self) {
         *self = Self {
             elements: self.elements + next.elements,

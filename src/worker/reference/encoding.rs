@@ -48,6 +48,7 @@ impl Narrow {
 }
 
 /// What it takes to round a number to a float type.
+#[derive(Default)]
 pub struct FloatFormat {
     pub fraction_bits: u64,
     pub bias: u64,

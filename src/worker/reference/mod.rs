@@ -1,5 +1,5 @@
 //! Computes a run's inputs, and the outputs that it should give. All of this works on the CPU;
-//! `device::products` takes the large matrix products to the GPU.
+//! `device` takes large random inputs, matrix products and comparisons to the GPU.
 
 pub mod aggregate;
 pub mod builder;
@@ -10,4 +10,4 @@ pub mod fill;
 pub mod node;
 pub mod product;
 mod sums;
-mod view;
+pub mod view;

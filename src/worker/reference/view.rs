@@ -28,7 +28,7 @@ impl Splitter {
 #[derive(Clone, Debug, Hash)]
 pub struct View {
     /// For each dimension, outermost first: its size, and how far one step along it moves in the stored tensor.
-    axes: Vec<(u64, u64)>,
+    pub axes: Vec<(u64, u64)>,
 }
 
 impl View {

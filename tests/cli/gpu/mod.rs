@@ -3,6 +3,7 @@
 mod examples;
 mod host_code;
 mod processes;
+mod references;
 
 use std::process::Command;
 use std::sync::{PoisonError, RwLock};
@@ -200,20 +201,6 @@ check:\n  out: { reference: 'scale * x[64 * sm_count - 1 - i] + table[i % 4] + 1
 
 #[test]
 #[ignore = "needs a GPU"]
-fn a_large_reference_product_with_ragged_edges_agrees_with_cublas() {
-    let site = site("good");
-    site.file(
-        "kernels/subject.yaml",
-        "builtin: cublas_gemm\nargs:
-  - { name: c, type: double, shape: [1501, 1403], role: output }
-  - { name: a, type: double, shape: [1501, 1299] }
-  - { name: b, type: double, shape: [1299, 1403] }\ncheck: { c: { reference: 'matmul(a, b)', atol: 1e-11 } }\n",
-    );
-    assert!(metrics(&site)["digits"].as_f64() > Some(13.0));
-}
-
-#[test]
-#[ignore = "needs a GPU"]
 fn the_templates_of_every_kind_run_as_they_are() {
     let site = Site::new();
     for kind in ["kernel", "nvcc", "cpp", "python", "command"] {
@@ -248,41 +235,4 @@ fn runs_with_different_counters_share_a_batch() {
     site.edit("kernels/good.yaml", "check:", "counters: [dram_read]\ncheck:");
     site.edit("kernels/subject.yaml", "check:", "counters: [sectors_per_request]\ncheck:");
     assert_eq!(metrics(&site)["sectors_per_request"], 4.0);
-}
-
-/// The reference is the CPU's copy of the same numbers, and no error is allowed.
-#[test]
-#[ignore = "needs a GPU"]
-fn the_gpu_makes_the_same_inputs_as_the_cpu_in_every_type() {
-    let config = "builtin: copy
-params: { type: float, fill: { uniform: [-1, 1] } }
-args:
-  - { name: out, type: $type, shape: 2^20 + 3, role: output }
-  - { name: x, type: $type, shape: 2^20 + 3, fill: $fill }
-check: { out: { reference: x } }\n";
-    let floats = ["double", "float", "half", "__nv_bfloat16", "__nv_fp8_e4m3", "__nv_fp8_e5m2"];
-    let mut cases = Vec::new();
-    for fill in ["uniform: [-0.3, 440]", "uniform: [-0.01, 0.01]", "integers: [-300, 300]"] {
-        cases.extend(floats.map(|ty| (ty, fill)));
-    }
-    cases.extend(["char", "short", "int", "long long"].map(|ty| (ty, "integers: [-128, 127]")));
-    cases.extend([("uint8_t", "integers: [0, 255]"), ("unsigned", "integers: [7, 4294967295]")]);
-    let mut runs = String::new();
-    for (number, (ty, fill)) in cases.iter().enumerate() {
-        runs += &format!("  run_{number}: {{ type: {ty}, fill: {{ {fill} }} }}\n");
-    }
-    let site = Site::new();
-    site.file("kernels/copy.yaml", config).entry("a", &format!("```measured\nkernel: copy\nruns:\n{runs}```"));
-    assert_eq!(measure(&site).status(0).json()["counts"]["measured"], cases.len());
-}
-
-#[test]
-#[ignore = "needs a GPU"]
-fn one_wrong_element_fails_after_a_run_that_passed_the_same_check() {
-    let site = site("wrong");
-    site.entry(
-        "a",
-        "```measured\nparams: { n: 2^20 }\nruns:\n  first: { kernel: good }\n  it: { kernel: subject }\n```",
-    );
-    measure(&site).status(1).says("in 1 of 1048576 elements: `out[777]` is 5.0");
 }
