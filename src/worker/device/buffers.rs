@@ -14,9 +14,8 @@ use crate::model::outcome::Failure;
 use crate::model::spec::{Arg, Data, Fill, Memory, Role, Spec};
 use crate::worker::error::Result;
 use crate::worker::key::Key;
-use crate::worker::reference::encoding;
-use crate::worker::reference::fill::Generator;
 use crate::worker::reference::node::{CHUNK, Node};
+use crate::worker::reference::{builder, encoding};
 
 /// The bytes before and after each buffer that no kernel may touch.
 const ZONE: u64 = 64 << 10;
@@ -44,15 +43,14 @@ impl Guarded {
             buffer.set(gpu, encoding::poison(stored))?;
             return Ok(buffer);
         };
-        let values = Node::Input { generator: Generator::new(&arg.name, fill), rounded };
-        Self::of_values(gpu, arg.elements(), stored, &values)
+        Self::of_values(gpu, arg.elements(), stored, &builder::of_fill(&arg.name, fill, rounded))
     }
 
     /// A buffer with the first `total` of these values, stored as `stored`.
     pub fn of_values(gpu: &OpenGpu, total: u64, stored: Element, values: &Node) -> Result<Self> {
         let (width, bytes) = (stored.bytes() as usize, total * stored.bytes());
         let buffer = Self::new(gpu, bytes)?;
-        if let Node::Input { generator, rounded } = values
+        if let Some((generator, rounded)) = random_fill::as_random(values)
             && total >= random_fill::MIN_COUNT
             && let Some(fill) = RandomFill::new(generator, rounded.unwrap_or(stored), stored)
         {
@@ -162,8 +160,8 @@ pub struct Inputs(HashMap<Key, Rc<Input>>);
 impl Inputs {
     /// `None` if the argument is not a filled buffer.
     pub fn key(arg: &Arg) -> Option<Key> {
-        let generator = Generator::new(&arg.name, arg.buffer()?.fill.as_ref()?);
-        Some(Key::of(("input", &arg.name, arg.elements(), arg.ty.element, generator)))
+        let numbers = builder::of_fill(&arg.name, arg.buffer()?.fill.as_ref()?, None);
+        Some(Key::of(("input", &arg.name, arg.elements(), arg.ty.element, numbers)))
     }
 
     pub fn retain(&mut self, wanted: impl Fn(&Key) -> bool) {

@@ -3,6 +3,7 @@
 use crate::base::types::Element;
 use crate::worker::reference::encoding;
 use crate::worker::reference::fill::Generator;
+use crate::worker::reference::node::Node;
 
 /// A buffer of fewer numbers is quickly made on the CPU.
 pub const MIN_COUNT: u64 = 1 << 20;
@@ -23,6 +24,18 @@ pub struct RandomFill {
     /// Those of the float type that the numbers are rounded to; 0 for an integer type.
     fraction_bits: u64,
     bias: u64,
+}
+
+/// The generator of a node that is a random input, and the type that it is rounded to, if any.
+pub fn as_random(node: &Node) -> Option<(&Generator, Option<Element>)> {
+    match node {
+        Node::Random(generator) => Some((generator, None)),
+        Node::Rounded(inner, element) => match &**inner {
+            Node::Random(generator) => Some((generator, Some(*element))),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 impl RandomFill {
@@ -58,7 +71,8 @@ mod tests {
 
     #[test]
     fn numbers_that_would_overflow_or_be_rounded_down_are_left_to_the_cpu() {
-        let is_for_gpu = |fill, element| RandomFill::new(&Generator::new("x", &fill), element, element).is_some();
+        let is_for_gpu =
+            |fill, element| RandomFill::new(&Generator::new("x", &fill).unwrap(), element, element).is_some();
         assert!(is_for_gpu(Fill::Uniform(-448.0, 448.0), Element::E4m3));
         assert!(!is_for_gpu(Fill::Uniform(0.0, 449.0), Element::E4m3));
         assert!(is_for_gpu(Fill::Integers(-128, 127), Element::I8));

@@ -2,10 +2,9 @@
 //!
 //! Only arithmetic that gives the same bits on a GPU and a CPU has steps. So `exp`, powers and sums have none.
 
-use super::random_fill::RandomFill;
+use super::random_fill::{RandomFill, as_random};
 use crate::base::expr::{Function, Operator};
 use crate::base::types::Element;
-use crate::worker::reference::fill::Generator;
 use crate::worker::reference::node::Node;
 use crate::worker::reference::view::View;
 
@@ -25,7 +24,7 @@ enum Action {
     Coordinate,
     /// Keeps an index that is whole and less than a size. Any other becomes NaN.
     Inside,
-    /// A random input's number at an index.
+    /// A random input's number at an index. The index NaN gives NaN.
     Random,
     /// The double at an index of a buffer.
     Load,
@@ -90,11 +89,11 @@ fn at(node: &Node, index: &[Step]) -> Option<Vec<Step>> {
         Node::Number(value) => vec![number(*value)],
         Node::Index => index.to_vec(),
         Node::Coordinate { stride, size } => coordinate(index, *stride, *size),
-        Node::Input { generator, rounded } => [index, &[random(generator, *rounded)?]].concat(),
+        Node::Random(_) | Node::Rounded(..) => [index, &[random(node)?]].concat(),
         Node::Lookup { parts, sizes } => {
-            // Only the step for a random input hands on the NaN of an index that is outside.
-            let Node::Input { .. } = parts[0] else { return None };
-            at(&parts[0], &looked_up_index(&parts[1..], sizes, index)?)?
+            let mut steps = looked_up_index(&parts[1..], sizes, index)?;
+            steps.push(random(&parts[0])?);
+            steps
         }
         Node::Transpose(stored, view) | Node::Broadcast(stored, view) => at(stored, &stored_index(view, index))?,
         Node::Call(function, arguments) => operation(function_action(*function)?, arguments, index)?,
@@ -112,7 +111,8 @@ fn coordinate(index: &[Step], stride: u64, size: u64) -> Vec<Step> {
     [index, &[Step::new(Action::Coordinate, &[stride, size])]].concat()
 }
 
-fn random(generator: &Generator, rounded: Option<Element>) -> Option<Step> {
+fn random(node: &Node) -> Option<Step> {
+    let (generator, rounded) = as_random(node)?;
     let element = rounded.unwrap_or(Element::F64);
     Some(Step::new(Action::Random, &RandomFill::new(generator, element, element)?.words()))
 }

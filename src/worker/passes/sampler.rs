@@ -213,7 +213,7 @@ mod tests {
     }
 
     fn jitter(seed: usize, width: f64) -> impl Fn(u64) -> f64 {
-        let generator = Generator::new(&seed.to_string(), &Fill::Uniform(1.0 - width, 1.0 + width));
+        let generator = Generator::new(&seed.to_string(), &Fill::Uniform(1.0 - width, 1.0 + width)).unwrap();
         move |number| generator.at(&[number])[0]
     }
 

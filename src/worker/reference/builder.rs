@@ -4,13 +4,16 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::aggregate::{Aggregate, Operation};
+use super::encoding;
+use super::fill::Generator;
 use super::node::Node;
 use super::product::Product;
 use super::sums::{Reduction, TermRows};
 use super::view::View;
 use crate::base::expr::{Expr, Function, Kind, Operator};
+use crate::base::types::Element;
 use crate::model::shapes::{self, Shapes, elements};
-use crate::model::spec::Arg;
+use crate::model::spec::{Arg, Data, Fill};
 use crate::worker::key::Key;
 
 /// Lets the runs of a batch share their products and sums.
@@ -25,11 +28,6 @@ pub struct NodeBuilder<'a> {
 }
 
 impl NodeBuilder<'_> {
-    /// The node of an expression that uses only the index `i`, such as a buffer's `fill`.
-    pub fn without_args(expr: &Expr) -> Node {
-        NodeBuilder { args: &[], unrounded: false, aggregates: &mut Aggregates::new() }.node(expr, &[])
-    }
-
     /// The node for an output of this shape. An invalid expression gives NaN, which fails the check. Loading a
     /// configuration refuses such expressions earlier.
     pub fn node(&mut self, expr: &Expr, output_shape: &[u64]) -> Node {
@@ -70,7 +68,7 @@ impl NodeBuilder<'_> {
             let (stride, size) = shapes::coordinate(name, shape)?;
             return Some(Node::Coordinate { stride, size });
         };
-        let node = Node::of(arg, self.unrounded);
+        let node = of_arg(arg, self.unrounded);
         if indexes.is_empty() {
             return Some(node);
         }
@@ -122,6 +120,39 @@ impl NodeBuilder<'_> {
         let aggregate = Aggregate::new(operation);
         let shared = self.aggregates.entry(aggregate.key).or_insert_with(|| Arc::new(aggregate));
         Node::Aggregate(Arc::clone(shared))
+    }
+}
+
+/// An argument's numbers before the run. Only floats can be unrounded.
+pub fn of_arg(arg: &Arg, unrounded: bool) -> Node {
+    let rounded = Some(arg.ty.element).filter(|element| !unrounded || element.is_integer());
+    match &arg.data {
+        Data::Scalar(value) => {
+            let mut number = [*value];
+            if let Some(element) = rounded {
+                encoding::round(element, &mut number);
+            }
+            Node::Number(number[0])
+        }
+        Data::Buffer(buffer) => match &buffer.fill {
+            Some(fill) => of_fill(&arg.name, fill, rounded),
+            None => Node::Number(f64::NAN),
+        },
+    }
+}
+
+/// The numbers that fill the buffer with this name, rounded to a type if one is given.
+pub fn of_fill(name: &str, fill: &Fill, rounded: Option<Element>) -> Node {
+    let numbers = match fill {
+        // Such an expression uses only the index `i`.
+        Fill::Expression(expr) => {
+            NodeBuilder { args: &[], unrounded: false, aggregates: &mut Aggregates::new() }.node(expr, &[])
+        }
+        random => Node::Random(Generator::new(name, random).expect("every other fill is random")),
+    };
+    match rounded {
+        Some(element) => Node::Rounded(Box::new(numbers), element),
+        None => numbers,
     }
 }
 

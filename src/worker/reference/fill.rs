@@ -1,12 +1,10 @@
-//! The numbers in an input. Each is a function of its index alone, so any thread can make any part at any time, and
+//! The numbers in a random input. Each is a function of its index alone, so any thread can make any part at any time, and
 //! the host never holds a whole input. No release may change them.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 use std::hash::{Hash, Hasher};
 
-use super::builder::NodeBuilder;
 use super::elementwise::map;
-use super::node::Node;
 use crate::model::spec::Fill;
 
 #[derive(Clone, Debug)]
@@ -15,7 +13,6 @@ pub enum Generator {
     Integers { seed: u64, low: i64, high: i64 },
     Normal { seed: u64, mean: f64, deviation: f64 },
     Permutation { seed: u64, count: u64 },
-    Expression(Box<Node>),
 }
 
 /// Written by hand only because `f64` has no `Hash`.
@@ -27,21 +24,21 @@ impl Hash for Generator {
             Self::Integers { seed, low, high } => (seed, low, high).hash(state),
             Self::Normal { seed, mean, deviation } => (seed, mean.to_bits(), deviation.to_bits()).hash(state),
             Self::Permutation { seed, count } => (seed, count).hash(state),
-            Self::Expression(node) => node.hash(state),
         }
     }
 }
 
 impl Generator {
-    pub fn new(name: &str, fill: &Fill) -> Self {
+    /// `None` for a fill that is not random.
+    pub fn new(name: &str, fill: &Fill) -> Option<Self> {
         let seed = u64::from_le_bytes(*blake3::hash(name.as_bytes()).as_bytes().first_chunk().expect("32 bytes"));
-        match *fill {
+        Some(match *fill {
             Fill::Uniform(low, high) => Self::Uniform { seed, low, high },
             Fill::Integers(low, high) => Self::Integers { seed, low, high },
             Fill::Normal(mean, deviation) => Self::Normal { seed, mean, deviation },
             Fill::Permutation(count) => Self::Permutation { seed, count },
-            Fill::Expression(ref expr) => Self::Expression(Box::new(NodeBuilder::without_args(expr))),
-        }
+            Fill::Expression(_) => return None,
+        })
     }
 
     /// The numbers at these indexes, before they are rounded to a type.
@@ -62,7 +59,6 @@ impl Generator {
                 let order = Shuffle::new(seed, count);
                 map(indexes, |index| order.at((order.place_of(index % count) + 1) % count) as f64)
             }
-            Self::Expression(ref node) => node.at(indexes),
         }
     }
 }
@@ -171,15 +167,15 @@ mod tests {
     fn inputs_never_change() {
         let indexes = [0, 1, 1 << 40];
         assert_eq!(
-            Generator::new("x", &Fill::Uniform(-1.0, 1.0)).at(&indexes),
+            Generator::new("x", &Fill::Uniform(-1.0, 1.0)).unwrap().at(&indexes),
             [-0.15061343986224518, -0.0661952549539302, -0.24415942365592302]
         );
-        assert_eq!(Generator::new("b", &Fill::Integers(-1000, 1000)).at(&indexes), [579.0, -687.0, 761.0]);
+        assert_eq!(Generator::new("b", &Fill::Integers(-1000, 1000)).unwrap().at(&indexes), [579.0, -687.0, 761.0]);
         assert_eq!(
-            Generator::new("x", &Fill::Normal(1.0, 2.0)).at(&indexes),
+            Generator::new("x", &Fill::Normal(1.0, 2.0)).unwrap().at(&indexes),
             [0.7817203261889318, 3.5564942782392093, 2.0047187231426684]
         );
-        assert_eq!(Generator::new("x", &Fill::Permutation(1000)).at(&[0, 1, 999]), [865.0, 950.0, 424.0]);
+        assert_eq!(Generator::new("x", &Fill::Permutation(1000)).unwrap().at(&[0, 1, 999]), [865.0, 950.0, 424.0]);
     }
 
     #[test]
@@ -191,7 +187,7 @@ mod tests {
                     && (sin(x * PI / 2.0) - (x * PI / 2.0).sin()).abs() < 1e-15
             );
         }
-        let numbers = Generator::new("x", &Fill::Normal(3.0, 2.0)).at(&Vec::from_iter(0..100_000));
+        let numbers = Generator::new("x", &Fill::Normal(3.0, 2.0)).unwrap().at(&Vec::from_iter(0..100_000));
         for deviations in [-3.0, -2.0, -1.0, -0.3, 0.0, 0.5, 1.0, 2.0, 3.0] {
             let below = numbers.iter().filter(|&&number| number < 3.0 + 2.0 * deviations).count() as f64 / 1e5;
             let expected = (1.0 + libm::erf(deviations * FRAC_1_SQRT_2)) / 2.0;
@@ -202,7 +198,7 @@ mod tests {
     #[test]
     fn a_permutation_is_one_cycle_with_long_steps() {
         for count in [1, 2, 3, 5, 64, 1000, 4097, 1 << 15] {
-            let next = Generator::new("x", &Fill::Permutation(count)).at(&Vec::from_iter(0..count));
+            let next = Generator::new("x", &Fill::Permutation(count)).unwrap().at(&Vec::from_iter(0..count));
             let (mut at, mut steps, mut distance) = (0, 0, 0);
             while steps == 0 || (at != 0 && steps <= count) {
                 distance += (next[at] as usize).abs_diff(at);
@@ -217,7 +213,7 @@ mod tests {
 
     #[test]
     fn integers_reach_both_ends_evenly() {
-        let numbers = Generator::new("x", &Fill::Integers(-1, 1)).at(&Vec::from_iter(0..3000));
+        let numbers = Generator::new("x", &Fill::Integers(-1, 1)).unwrap().at(&Vec::from_iter(0..3000));
         let counts = [-1.0, 0.0, 1.0].map(|value| numbers.iter().filter(|&&number| number == value).count());
         assert_eq!(counts.iter().sum::<usize>(), 3000);
         assert!(counts.iter().all(|count| (900..1100).contains(count)), "{counts:?}");

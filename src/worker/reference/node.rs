@@ -11,7 +11,6 @@ use super::view::{Splitter, View};
 use crate::base::expr::{Function, Operator};
 use crate::base::types::Element;
 use crate::cuda::host::for_pairs;
-use crate::model::spec::{Arg, Data};
 
 /// Elements that are worked out together: few enough to stay in the CPU's cache.
 pub const CHUNK: usize = 1024;
@@ -26,10 +25,9 @@ pub enum Node {
         stride: u64,
         size: u64,
     },
-    Input {
-        generator: Generator,
-        rounded: Option<Element>,
-    },
+    /// A random input, before it is rounded to its type.
+    Random(Generator),
+    Rounded(Box<Node>, Element),
     /// The first part, at the indexes that the others give. Each index must be less than its size.
     Lookup {
         parts: Vec<Node>,
@@ -50,7 +48,8 @@ impl Hash for Node {
             Self::Number(number) => number.to_bits().hash(state),
             Self::Index => {}
             Self::Coordinate { stride, size } => (stride, size).hash(state),
-            Self::Input { generator, rounded } => (generator, rounded).hash(state),
+            Self::Random(generator) => generator.hash(state),
+            Self::Rounded(node, element) => (node, element).hash(state),
             Self::Lookup { parts, sizes } => (parts, sizes).hash(state),
             Self::Call(function, arguments) => (function, arguments).hash(state),
             Self::Binary(operator, sides) => (operator, sides).hash(state),
@@ -61,30 +60,14 @@ impl Hash for Node {
 }
 
 impl Node {
-    /// An argument's numbers before the run. Only floats can be unrounded.
-    pub fn of(arg: &Arg, unrounded: bool) -> Self {
-        let rounded = Some(arg.ty.element).filter(|element| !unrounded || element.is_integer());
-        match &arg.data {
-            Data::Scalar(value) => {
-                let mut number = [*value];
-                if let Some(element) = rounded {
-                    encoding::round(element, &mut number);
-                }
-                Self::Number(number[0])
-            }
-            Data::Buffer(buffer) => buffer.fill.as_ref().map_or(Self::Number(f64::NAN), |fill| Self::Input {
-                generator: Generator::new(&arg.name, fill),
-                rounded,
-            }),
-        }
-    }
-
     fn children(&self) -> &[Self] {
         match self {
-            Self::Number(_) | Self::Index | Self::Coordinate { .. } | Self::Input { .. } => &[],
+            Self::Number(_) | Self::Index | Self::Coordinate { .. } | Self::Random(_) => &[],
             Self::Binary(_, pair) => &pair[..],
             Self::Lookup { parts: children, .. } | Self::Call(_, children) => children,
-            Self::Transpose(child, _) | Self::Broadcast(child, _) => std::slice::from_ref(child),
+            Self::Rounded(child, _) | Self::Transpose(child, _) | Self::Broadcast(child, _) => {
+                std::slice::from_ref(child)
+            }
             Self::Aggregate(aggregate) => aggregate.operands(),
         }
     }
@@ -116,11 +99,10 @@ impl Node {
                 let (mut by_period, mut by_stride) = (Splitter::new(stride * size), Splitter::new(*stride));
                 indexes.iter().map(|&index| by_stride.split(by_period.split(index).1).0 as f64).collect()
             }
-            Self::Input { generator, rounded } => {
-                let mut numbers = generator.at(indexes);
-                if let Some(element) = rounded {
-                    encoding::round(*element, &mut numbers);
-                }
+            Self::Random(generator) => generator.at(indexes),
+            Self::Rounded(node, element) => {
+                let mut numbers = node.at(indexes);
+                encoding::round(*element, &mut numbers);
                 numbers
             }
             Self::Lookup { parts, sizes } => look_up(&parts[0], &parts[1..], sizes, indexes),
@@ -159,11 +141,11 @@ fn look_up(buffer: &Node, coordinates: &[Node], sizes: &[u64], indexes: &[u64]) 
 
 #[cfg(test)]
 pub mod tests {
-    use super::super::builder::{Aggregates, NodeBuilder};
+    use super::super::builder::{Aggregates, NodeBuilder, of_arg};
     use super::*;
     use crate::base::expr::parse;
     use crate::base::types::Type;
-    use crate::model::spec::{Buffer, Fill, Memory, Role};
+    use crate::model::spec::{Arg, Buffer, Data, Fill, Memory, Role};
     use crate::worker::key::Key;
 
     pub fn input(name: &str, ty: &str, shape: &[u64], fill: &str) -> Arg {
@@ -218,7 +200,7 @@ pub mod tests {
         ];
         assert_eq!(std::collections::HashSet::from(texts.map(key)).len(), texts.len());
         assert_eq!(texts.map(key), texts.map(key));
-        assert_ne!(Key::of(Node::of(&args[0], true)), Key::of(Node::of(&args[0], false)));
+        assert_ne!(Key::of(of_arg(&args[0], true)), Key::of(of_arg(&args[0], false)));
     }
 
     #[test]
@@ -295,6 +277,6 @@ pub mod tests {
         let scalar = Arg { data: Data::Scalar(0.1), ..input("s", "float", &[], "") };
         let args = [input("x", "half", &[1], "2049 + i"), scalar];
         assert_eq!(node("x + s", &args, &[1]).range(0, 1), [2048.0 + f64::from(0.1f32)]);
-        assert_eq!(args.map(|arg| Node::of(&arg, true).range(0, 1)[0]), [2049.0, 0.1]);
+        assert_eq!(args.map(|arg| of_arg(&arg, true).range(0, 1)[0]), [2049.0, 0.1]);
     }
 }
