@@ -22,6 +22,8 @@ const BUILT_IN_PREFIX: &str = "builtin/";
 const ASSETS: &str = "assets/";
 /// All the CSS files outside assets/, joined.
 const STYLE_SHEET: &str = "style.css";
+/// The built-in files that lose their comments.
+const STRIPPED: &[&str] = &["css", "js"];
 const TEMPLATES: &[&str] = &["html", "svg", "xml", "txt"];
 
 pub struct Theme {
@@ -66,7 +68,7 @@ impl Theme {
         for file in folder.files() {
             let name = file.path().to_string_lossy().replace('\\', "/");
             let contents = match file.contents_utf8() {
-                Some(code) if has_extension(&name, &["css", "js"]) => {
+                Some(code) if has_extension(&name, STRIPPED) => {
                     strip::comments_and_indentation(code).into_bytes().into()
                 }
                 _ => file.contents().into(),
@@ -95,6 +97,10 @@ impl Theme {
         }
         for path in project.files(folder.trim_end_matches('/'), errors) {
             let name = path.strip_prefix(&folder).unwrap_or(&path);
+            // This keeps the built-in file, which is published without its comments.
+            if has_extension(name, STRIPPED) && is_unchanged_copy(name, &project.root.join(&path)) {
+                continue;
+            }
             if let Some(asset) = name.strip_prefix(ASSETS) {
                 let bytes = std::fs::read(project.root.join(&path));
                 let bytes = bytes.map_err(|error| Diagnostic::io("read", Path::new(&path), error)).report(errors);
@@ -160,4 +166,9 @@ impl Theme {
         let named = || self.sources.iter().find(|(name, _)| text.contains(&format!("'{name}'")));
         placed.or_else(|| Some(template_error(&text).at(named()?.1.line(1)))).unwrap_or_else(|| template_error(&text))
     }
+}
+
+/// Whether a site's file is the same as the built-in one of that name, as all are in glossgen's own repository.
+fn is_unchanged_copy(name: &str, path: &Path) -> bool {
+    BUILT_IN.get_file(name).is_some_and(|built_in| std::fs::read(path).is_ok_and(|own| own == built_in.contents()))
 }

@@ -270,6 +270,20 @@ fn a_theme_that_is_not_there_is_an_error() {
 }
 
 #[test]
+fn built_in_styles_and_scripts_lose_their_comments_and_a_sites_own_keep_them() {
+    let site = Site::new();
+    for name in ["themes/default/assets/site.js", "themes/default/styles/00-tokens.css"] {
+        site.file(name, std::fs::read(crate::support::in_repository(name)).unwrap());
+    }
+    build(site.entry("a", "One.").file("themes/default/assets/values.js", "// Mine\n"));
+    for name in ["site.js", "search.js", "style.css"] {
+        let code = site.read(&format!("public/glossgen/{name}"));
+        assert!(code.len() > 1000 && !code.lines().any(|line| line.starts_with([' ', '/'])), "{name}");
+    }
+    assert_eq!(site.read("public/glossgen/values.js"), "// Mine\n");
+}
+
+#[test]
 fn the_manuals_theme_examples_work() {
     let site = Site::new();
     let (css, html) = (examples("themes.md", "css").remove(0), examples("themes.md", "html").remove(0));
