@@ -9,7 +9,7 @@ pub struct Args {
     /// The port on 127.0.0.1 [default: the first free one from 4747]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Record missing and stale runs after each change. This runs the site's CUDA code
+    /// Record missing and stale runs after each change. This runs the site's code
     #[arg(long)]
     measure: bool,
 }

@@ -149,8 +149,9 @@ unsafe fn differ([found, a, b, bytes]: [usize; 4]) -> Work {
 }
 
 /// Only floats and doubles from an even distribution, which is what the sites of the tests use.
-unsafe fn fill([out, count, width, seed, choices, low, range, fraction_bits]: [usize; 8]) -> Work {
-    assert!(choices == 0 && matches!((width, fraction_bits), (4, 23) | (8, 52)), "the stand-in cannot fill this input");
+unsafe fn fill([out, count, width, seed, choices, low, range, fraction_bits, _, is_normal]: [usize; 10]) -> Work {
+    let is_even = choices == 0 && is_normal == 0;
+    assert!(is_even && matches!((width, fraction_bits), (4, 23) | (8, 52)), "the stand-in cannot fill this input");
     let [low, range] = [low, range].map(|bits| f64::from_bits(bits as u64));
     let number = move |index: usize| {
         let mut z = (seed as u64).wrapping_add((index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));

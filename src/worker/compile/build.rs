@@ -33,12 +33,12 @@ impl Build {
         Arc::new(Self { program, binary: OnceLock::new(), opcodes: OnceLock::new() })
     }
 
-    /// A build of kernels that are part of glossgen.
+    /// A build of kernels that are part of glossgen. Like the CPU, they never fuse a product with an addition unasked.
     pub fn of_own_kernels(source: Arc<Source>, kernels: &[&str], compute: Compute) -> Arc<Self> {
         Self::new(Program {
             files: vec![source],
             include_folders: Vec::new(),
-            compilation: Compilation::default(),
+            compilation: Compilation { options: vec!["--fmad=false".to_owned()], ..Compilation::default() },
             target: Target::Kernels,
             functions: kernels.iter().map(|&name| name.to_owned()).collect(),
             constants: Vec::new(),

@@ -18,7 +18,8 @@ use crate::worker::compile::build::Build;
 use crate::worker::error::Result;
 
 const SOURCE: &str = concat!(include_str!("instruments.cu"), include_str!("references.cu"));
-const KERNELS: [&str; 9] = ["gate", "stamp", "watch", "digest", "differ", "fill", "swap", "multiply", "compare"];
+const KERNELS: [&str; 10] =
+    ["gate", "stamp", "watch", "digest", "differ", "fill", "swap", "multiply", "evaluate", "compare"];
 
 /// The gate holds at least this long, to read the clock well.
 const GATE_MIN_TIME: Duration = Duration::from_micros(10);
@@ -54,6 +55,7 @@ pub struct Instruments {
     fill: Kernel,
     swap: Kernel,
     multiply: Kernel,
+    evaluate: Kernel,
     compare: Kernel,
     mailbox: Mailbox,
     total: DeviceMemory,
@@ -78,7 +80,7 @@ pub fn kernel_of(module: &Rc<Module>, binary: &Binary, name: &str) -> Result<Ker
 impl Instruments {
     pub fn new(context: &Context, binary: &Binary) -> Result<Self> {
         let module = Module::load(context, &binary.image)?;
-        let [gate, stamp, watch, digest, differ, fill, swap, multiply, compare] =
+        let [gate, stamp, watch, digest, differ, fill, swap, multiply, evaluate, compare] =
             KERNELS.map(|name| kernel_of(&module, binary, name));
         let instruments = Self {
             gate: gate?,
@@ -89,6 +91,7 @@ impl Instruments {
             fill: fill?,
             swap: swap?,
             multiply: multiply?,
+            evaluate: evaluate?,
             compare: compare?,
             clean: OnceCell::new(),
             mailbox: context.mailbox(SLOTS)?,
@@ -199,8 +202,8 @@ impl Instruments {
 
     /// Queues the filling of `count` numbers at an address.
     pub fn fill(&self, context: &Context, address: u64, count: u64, fill: &RandomFill) -> Result<()> {
-        let [seed, choices, low, range, fraction_bits, bias] = fill.words();
-        let args = [address, count, fill.width, seed, choices, low, range, fraction_bits, bias];
+        let [seed, choices, offset, scale, fraction_bits, bias, is_normal] = fill.words();
+        let args = [address, count, fill.width, seed, choices, offset, scale, fraction_bits, bias, is_normal];
         Self::on_all_sms(context, &self.fill, args)
     }
 
@@ -218,6 +221,11 @@ impl Instruments {
         let args: Vec<_> = addresses.into_iter().chain(sizes).map(u64::to_ne_bytes).collect();
         let blocks = sizes[0].div_ceil(64) * sizes[1].div_ceil(64);
         Ok(self.multiply.launch(context, &Geometry::line(blocks as u32, 256), &args)?)
+    }
+
+    /// Queues the kernel `evaluate`.
+    pub fn evaluate(&self, context: &Context, args: [u64; 4]) -> Result<()> {
+        Self::on_all_sms(context, &self.evaluate, args)
     }
 
     /// Queues the kernel `compare`, with a thread for each chunk.

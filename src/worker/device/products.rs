@@ -2,9 +2,11 @@
 
 use super::buffers::Guarded;
 use super::open_gpu::OpenGpu;
+use super::steps;
 use crate::base::types::Element;
 use crate::worker::error::Result;
 use crate::worker::reference::elementwise::zeros;
+use crate::worker::reference::node::Node;
 use crate::worker::reference::product::Product;
 
 /// What [`Product::tiles`] gives, with the same bits as a CPU that has fused multiply-add. `None` if memory is short.
@@ -14,7 +16,7 @@ pub fn tiles(gpu: &OpenGpu, product: &Product) -> Result<Option<Vec<Vec<f64>>>> 
     if 8 * (counts[0] + counts[1]) > gpu.context.free_bytes()? / 2 {
         return Ok(product.tiles());
     }
-    let factor = |which: usize| Guarded::of_values(gpu, counts[which], Element::F64, &product.factors[which]);
+    let factor = |which: usize| doubles(gpu, counts[which], &product.factors[which]);
     let (a, b) = (factor(0)?, factor(1)?);
     let result = Guarded::new(gpu, 8 * product.tile_side().pow(2) as u64)?;
     let mut tiles = Vec::new();
@@ -30,4 +32,14 @@ pub fn tiles(gpu: &OpenGpu, product: &Product) -> Result<Option<Vec<Vec<f64>>>> 
         tiles.push(numbers);
     }
     Ok(Some(tiles))
+}
+
+/// A factor's numbers. The GPU makes them itself if it can.
+fn doubles(gpu: &OpenGpu, count: u64, factor: &Node) -> Result<Guarded> {
+    let Some(steps) = steps::of_node(factor) else { return Guarded::of_values(gpu, count, Element::F64, factor) };
+    let (buffer, stored_steps) = (Guarded::new(gpu, 8 * count)?, Guarded::of_words(gpu, &steps::words(&steps))?);
+    gpu.instruments.evaluate(&gpu.context, [buffer.address(), count, stored_steps.address(), steps.len() as u64])?;
+    // The steps are freed on return.
+    gpu.context.wait()?;
+    Ok(buffer)
 }

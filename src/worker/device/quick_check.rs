@@ -5,7 +5,7 @@
 
 use super::buffers::Guarded;
 use super::open_gpu::OpenGpu;
-use super::steps::Step;
+use super::steps::{self, Step};
 use crate::base::types::Element;
 use crate::worker::error::Result;
 use crate::worker::protocol::trace;
@@ -25,7 +25,7 @@ pub fn tally(gpu: &OpenGpu, output: &Guarded, comparison: Comparison, steps: &[S
         return Ok(None);
     }
     let rule = Guarded::of_words(gpu, &rule(comparison))?;
-    let stored_steps = Guarded::of_words(gpu, &Vec::from_iter(steps.iter().flat_map(|step| step.words())))?;
+    let stored_steps = Guarded::of_words(gpu, &steps::words(steps))?;
     let results = Guarded::new(gpu, PIECE / CHUNK as u64 * size_of::<PassedChunk>() as u64)?;
     let mut tally = Tally::default();
     for first in (0..elements).step_by(PIECE as usize) {

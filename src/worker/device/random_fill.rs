@@ -1,4 +1,4 @@
-//! The inputs that the GPU can make by itself, far faster than a CPU: evenly spread random numbers that fit their type.
+//! The inputs that the GPU can make by itself, far faster than a CPU: random numbers that fit their type.
 
 use crate::base::types::Element;
 use crate::worker::reference::encoding;
@@ -10,6 +10,9 @@ pub const MIN_COUNT: u64 = 1 << 20;
 /// A double holds every whole number up to this size.
 const EXACT_INTEGERS: u64 = 1 << 52;
 
+/// No normal number is further from the mean than this many deviations, since it is made from 53 random bits.
+const MAX_DEVIATIONS: f64 = 8.6;
+
 /// The parameters of the kernel `fill`.
 #[derive(Debug, PartialEq)]
 pub struct RandomFill {
@@ -18,12 +21,14 @@ pub struct RandomFill {
     seed: u64,
     /// How many whole numbers there are to choose from; 0 for real numbers.
     choices: u64,
-    low: f64,
-    /// The distance from `low` to the upper end.
-    range: f64,
+    /// The lower end, or the mean of normal numbers.
+    offset: f64,
+    /// The distance between the ends, or the deviation of normal numbers.
+    scale: f64,
     /// Those of the float type that the numbers are rounded to; 0 for an integer type.
     fraction_bits: u64,
     bias: u64,
+    is_normal: bool,
 }
 
 /// The generator of a node that is a random input, and the type that it is rounded to, if any.
@@ -46,7 +51,15 @@ impl RandomFill {
             Generator::Integers { seed, low, high } if low.unsigned_abs().max(high.unsigned_abs()) < EXACT_INTEGERS => {
                 (seed, low as f64, high as f64, high.abs_diff(low) + 1)
             }
+            Generator::Normal { seed, mean, deviation } => {
+                let reach = MAX_DEVIATIONS * deviation.abs();
+                (seed, mean - reach, mean + reach, 0)
+            }
             _ => return None,
+        };
+        let (offset, scale, is_normal) = match *generator {
+            Generator::Normal { mean, deviation, .. } => (mean, deviation, true),
+            _ => (low, high - low, false),
         };
         let (fraction_bits, bias) = if let Some((least, most)) = rounded.integer_range() {
             (choices > 0 && stored == rounded && least <= low && high <= most).then_some((0, 0))?
@@ -55,12 +68,13 @@ impl RandomFill {
             let fits = low.abs().max(high.abs()) <= format.greatest;
             (fits && (stored == rounded || stored == Element::F64)).then_some((format.fraction_bits, format.bias))?
         };
-        Some(Self { width: stored.bytes(), seed, choices, low, range: high - low, fraction_bits, bias })
+        Some(Self { width: stored.bytes(), seed, choices, offset, scale, fraction_bits, bias, is_normal })
     }
 
     /// As `Random` of references.cu.
-    pub fn words(&self) -> [u64; 6] {
-        [self.seed, self.choices, self.low.to_bits(), self.range.to_bits(), self.fraction_bits, self.bias]
+    pub fn words(&self) -> [u64; 7] {
+        let &Self { seed, choices, offset, scale, fraction_bits, bias, is_normal, .. } = self;
+        [seed, choices, offset.to_bits(), scale.to_bits(), fraction_bits, bias, is_normal.into()]
     }
 }
 
@@ -80,6 +94,8 @@ mod tests {
         assert!(!is_for_gpu(Fill::Integers(0, i64::MAX), Element::I64));
         assert!(!is_for_gpu(Fill::Uniform(0.0, 9.0), Element::I32));
         assert!(!is_for_gpu(Fill::Uniform(0.0, 1.0), Element::DoubleDouble));
-        assert!(!is_for_gpu(Fill::Normal(0.0, 1.0), Element::F32));
+        assert!(is_for_gpu(Fill::Normal(0.0, 50.0), Element::E4m3));
+        assert!(!is_for_gpu(Fill::Normal(-20.0, 50.0), Element::E4m3));
+        assert!(!is_for_gpu(Fill::Normal(0.0, 1.0), Element::I32));
     }
 }

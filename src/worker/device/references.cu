@@ -1,21 +1,48 @@
 // The kernels that make inputs and references, and compare outputs with them. Each gives the same bits as the CPU does.
-// This file is compiled after instruments.cu, as one source.
-//
-// The compiler fuses a product with an addition, which the CPU does not. __dmul_rn is a product that it never fuses.
+// This file is compiled after instruments.cu, as one source, and with `--fmad=false`.
 
 // random_fill.rs explains the fields.
 struct Random {
   u64 seed, choices;
-  double low, range;
-  u64 fraction_bits, bias;
+  double offset, scale;
+  u64 fraction_bits, bias, is_normal;
 };
 
-// The bits of a random input's number `i`, as reference/fill.rs makes it, when it is stored in `width` bytes.
+// These are the functions of reference/fill.rs, which explains them.
+__device__ u64 random(u64 seed, u64 i) { return mix(seed + (i + 1) * 0x9e3779b97f4a7c15ull); }
+
+__device__ double uniform(u64 seed, u64 i) { return (random(seed, i) >> 11) * 0x1p-53; }
+
+__device__ double series_log(double x) {
+  const long long exponent = (__double_as_longlong(x) - __double_as_longlong(0.7071067811865476)) >> 52;
+  const double near_one = __longlong_as_double(__double_as_longlong(x) - ((u64)exponent << 52));
+  const double s = (near_one - 1) / (near_one + 1);
+  double series = 0;
+#pragma unroll
+  for (int term = 9; term >= 0; term--) series = series * (s * s) + 1.0 / (2 * term + 1);
+  return exponent * 0.6931471805599453 + 2 * s * series;
+}
+
+__device__ double series_sin(double x) {
+  double series = 1;
+#pragma unroll
+  for (int term = 10; term >= 1; term--) series = 1 - series * (x * x) * (1.0 / (2 * term * (2 * term + 1)));
+  return x * series;
+}
+
+__device__ double normal(u64 seed, u64 i) {
+  const double radius = sqrt(-2 * series_log(1 - uniform(seed, 2 * i)));
+  return radius * series_sin(3.141592653589793 * (uniform(seed, 2 * i + 1) - 0.5));
+}
+
+__device__ double random_number(const Random& fill, u64 i) {
+  if (fill.choices > 0) return fill.offset + __umul64hi(random(fill.seed, i), fill.choices);
+  return fill.offset + fill.scale * (fill.is_normal ? normal(fill.seed, i) : uniform(fill.seed, i));
+}
+
+// The bits of a random input's number `i` when it is stored in `width` bytes.
 __device__ u64 random_bits(const Random& fill, u64 i, u64 width) {
-  const u64 random = mix(fill.seed + (i + 1) * 0x9e3779b97f4a7c15ull);
-  const double step =
-      fill.choices ? double(__umul64hi(random, fill.choices)) : __dmul_rn(fill.range, (random >> 11) * 0x1p-53);
-  const double number = fill.low + step;
+  const double number = random_number(fill, i);
   if (fill.fraction_bits == 0) return (long long)number;
   if (fill.fraction_bits == 52) return __double_as_longlong(number);
   // Adding the shifter leaves the rounded significand in the low bits of the sum.
@@ -28,10 +55,10 @@ __device__ u64 random_bits(const Random& fill, u64 i, u64 width) {
 }
 
 // Makes the numbers of a random input.
-extern "C" __global__ void fill(void* out, u64 count, u64 width, u64 seed, u64 choices, double low, double range,
-                                u64 fraction_bits, u64 bias) {
+extern "C" __global__ void fill(void* out, u64 count, u64 width, u64 seed, u64 choices, double offset, double scale,
+                                u64 fraction_bits, u64 bias, u64 is_normal) {
   for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
-    const u64 bits = random_bits({seed, choices, low, range, fraction_bits, bias}, i, width);
+    const u64 bits = random_bits({seed, choices, offset, scale, fraction_bits, bias, is_normal}, i, width);
     if (width == 1) ((unsigned char*)out)[i] = bits;
     if (width == 2) ((unsigned short*)out)[i] = bits;
     if (width == 4) ((unsigned*)out)[i] = bits;
@@ -116,7 +143,7 @@ __device__ double of_two(Action action, double a, double b) {
   switch (action) {
     case ADD: return a + b;
     case SUBTRACT: return a - b;
-    case MULTIPLY: return __dmul_rn(a, b);
+    case MULTIPLY: return a * b;
     case DIVIDE: return a / b;
     case REMAINDER: {
       const double rest = fmod(a, b);
@@ -144,6 +171,13 @@ __device__ double follow(const Step* steps, u64 step_count, u64 i) {
     }
   }
   return stack[0];
+}
+
+// Writes the first `count` values of a reference.
+extern "C" __global__ void evaluate(double* out, u64 count, const Step* steps, u64 step_count) {
+  for (u64 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+    out[i] = follow(steps, step_count, i);
+  }
 }
 
 // How an output is stored and judged. quick_check.rs fills it in.
@@ -186,13 +220,13 @@ extern "C" __global__ void compare(PassedChunk* chunks, const void* output, u64 
   for (u64 at = 0; at < chunk.elements; at++) {
     const double expected = follow(steps, step_count, start + at);
     const double error = fabs(read_element(output, start + at, *rule) - expected), size = fabs(expected);
-    const double allowed = rule->atol + __dmul_rn(rule->rtol, size);
+    const double allowed = rule->atol + rule->rtol * size;
     if (!(error <= allowed && isfinite(error))) return;
     chunk.rejects_zeros |= size > allowed;
     chunk.max_error = fmax(chunk.max_error, error);
     chunk.of_tolerance = fmax(chunk.of_tolerance, error / allowed);
     chunk.largest_reference = fmax(chunk.largest_reference, size);
-    squares[at % CHAINS] += __dmul_rn(error, error);
+    squares[at % CHAINS] += error * error;
   }
   for (const double sum : squares) chunk.squared_errors += sum;
   chunks[thread] = chunk;

@@ -45,20 +45,25 @@ enum Action {
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     action: Action,
-    parameters: [u64; 6],
+    parameters: [u64; 7],
 }
 
 impl Step {
     fn new(action: Action, given: &[u64]) -> Self {
-        let mut parameters = [0; 6];
+        let mut parameters = [0; 7];
         parameters[..given.len()].copy_from_slice(given);
         Self { action, parameters }
     }
+}
 
-    /// As `Step` of references.cu.
-    pub fn words(self) -> impl Iterator<Item = u64> {
-        [self.action as u64].into_iter().chain(self.parameters)
+/// The steps as an array of `Step` in references.cu.
+pub fn words(steps: &[Step]) -> Vec<u64> {
+    let mut words = Vec::new();
+    for step in steps {
+        words.push(step.action as u64);
+        words.extend(step.parameters);
     }
+    words
 }
 
 /// The steps that read the doubles at this address.

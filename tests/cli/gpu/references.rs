@@ -46,7 +46,7 @@ fn assert_same_errors(cases: &[(String, String)]) {
 fn the_gpu_makes_and_reads_the_same_numbers_as_the_cpu_in_every_type() {
     let floats = ["double", "float", "half", "__nv_bfloat16", "__nv_fp8_e4m3", "__nv_fp8_e5m2"];
     let mut inputs = Vec::new();
-    for fill in ["uniform: [-0.3, 440]", "uniform: [-0.01, 0.01]", "integers: [-300, 300]"] {
+    for fill in ["uniform: [-0.3, 440]", "uniform: [-0.01, 0.01]", "integers: [-300, 300]", "normal: [0.1, 3]"] {
         inputs.extend(floats.map(|ty| (ty, fill)));
     }
     inputs.extend(["char", "short", "int", "long long"].map(|ty| (ty, "integers: [-128, 127]")));
@@ -118,7 +118,7 @@ fn a_large_reference_product_with_ragged_edges_agrees_with_cublas() {
         "builtin: cublas_gemm\nargs:
   - { name: c, type: double, shape: [1501, 1403], role: output }
   - { name: a, type: double, shape: [1501, 1299] }
-  - { name: b, type: double, shape: [1299, 1403] }\ncheck: { c: { reference: 'matmul(a, b)', atol: 1e-11 } }\n",
+  - { name: b, type: double, shape: [1299, 1403] }\ncheck: { c: { reference: 'matmul(a^1, b)', atol: 1e-11 } }\n",
     );
     assert!(metrics(&site)["digits"].as_f64() > Some(13.0));
 }
