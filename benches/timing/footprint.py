@@ -26,7 +26,7 @@ def measure_cold(params: str) -> tuple[float, int]:
         site = copy_site(Path(folder))
         (site / "content/timing.md").write_text(f"# One\n\n```measured\nkernel: timing\nparams: {params}\n```\n")
         started = time.perf_counter()
-        status, [run] = glossgen(site, "measure", GLOSSGEN_CACHE=str(site / "cache"))
+        status, [run] = glossgen(site, "measure", "timing", GLOSSGEN_CACHE=str(site / "cache"))
         if status != 0:
             raise SystemExit(status)
         return time.perf_counter() - started, 2 * 4 * run["params"]["rows"] * run["params"]["columns"]
