@@ -1,5 +1,6 @@
 //! Times glossgen as whole commands, and prints tables in Markdown. docs/performance.md has the method and the results.
 
+mod others;
 mod prose;
 mod sites;
 #[expect(dead_code, reason = "only its kernel and its made-up records are needed")]
@@ -13,15 +14,16 @@ use std::process::Command;
 
 use clap::{Parser, ValueEnum};
 
-use timing::{Outputs, duration, median, once, warm};
+use others::Other;
+use timing::{Cost, Outputs, duration, median, once, warm};
 
 /// Hugo needs a gigabyte for every 10,000 entries.
-const MOST_FOR_HUGO: usize = 10_000;
+const MOST_FOR_OTHERS: usize = 10_000;
 
 #[derive(Parser)]
 struct Options {
     /// The tables to make
-    #[arg(default_values = ["hugo", "untuned", "diff", "reader"])]
+    #[arg(default_values = ["others", "untuned", "diff", "reader"])]
     tables: Vec<Table>,
     /// The sizes of the glossary
     #[arg(long, value_delimiter = ',', default_value = "100,1000,10000,100000")]
@@ -42,8 +44,8 @@ struct Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Table {
-    /// One glossary, built by glossgen and by Hugo
-    Hugo,
+    /// One glossary, built by glossgen, by Hugo and by Zola
+    Others,
     /// Every command on sites that each stress one thing
     Untuned,
     /// `diff` in a short and a long history
@@ -60,7 +62,7 @@ fn main() {
     let folder = std::path::absolute(options.keep.as_deref().unwrap_or(temporary.path())).unwrap();
     for table in &options.tables {
         match table {
-            Table::Hugo => against_hugo(&folder, &options),
+            Table::Others => against_others(&folder, &options),
             Table::Reader => reader(&folder, &options),
             Table::Diff => untuned::diff(&folder, &options),
             Table::Untuned => untuned::run(&folder, &options),
@@ -68,34 +70,41 @@ fn main() {
     }
 }
 
-/// The glossary's two sites.
-fn glossary(folder: &Path, entries: usize) -> (PathBuf, Option<PathBuf>) {
+/// The glossary's site for glossgen, and those for the other generators.
+fn glossary(folder: &Path, entries: usize) -> (PathBuf, Vec<(Other, PathBuf)>) {
     let ours = folder.join(format!("glossgen-{entries}"));
-    let hugos = (entries <= MOST_FOR_HUGO).then(|| folder.join(format!("hugo-{entries}")));
-    if !ours.exists() {
-        sites::glossary(entries, &ours, hugos.as_deref());
+    let mut others = Vec::new();
+    if entries <= MOST_FOR_OTHERS {
+        others.extend(Other::ALL.map(|other| (other, folder.join(format!("{}-{entries}", other.program())))));
     }
-    (ours, hugos)
+    if !ours.exists() {
+        sites::glossary(entries, &ours, &others);
+    }
+    (ours, others)
 }
 
-fn against_hugo(folder: &Path, options: &Options) {
-    print_header(["entries", "glossgen", "CPU", "peak memory", "Hugo", "CPU", "peak memory", "times as fast"]);
+fn against_others(folder: &Path, options: &Options) {
+    print_header(["entries", "generator", "time", "CPU", "peak memory", "times glossgen's time"]);
     let sites: Vec<_> = options.entries.iter().map(|&entries| (entries, glossary(folder, entries))).collect();
     let outputs = Outputs::new(folder);
-    for (entries, (ours, hugos)) in sites {
-        let hugo = |root| once(Command::new("hugo").current_dir(warm(root)).arg("--destination").arg(outputs.next()));
-        let pair = |_| {
-            (
-                once(timing::glossgen(warm(&ours), "build --frozen --out").arg(outputs.next())),
-                hugos.as_deref().map(hugo),
-            )
+    for (entries, (ours, others)) in sites {
+        let (mut our_costs, mut other_costs) = (Vec::new(), vec![Vec::new(); others.len()]);
+        // They take turns, so that a slow spell of the machine affects all of them.
+        for _ in 0..options.runs {
+            our_costs.push(once(timing::glossgen(warm(&ours), "build --frozen --out").arg(outputs.next())));
+            for ((other, root), costs) in others.iter().zip(&mut other_costs) {
+                costs.push(once(&other.build(warm(root), &outputs.next())));
+            }
+        }
+        let ours = median(our_costs);
+        let print = |name: String, cost: Cost| {
+            let ratio = format!("{:.1}", cost.seconds / ours.seconds);
+            print_row([entries.to_string(), name, cost.time(), duration(cost.cpu_seconds), cost.memory(), ratio]);
         };
-        let (ours, hugos): (Vec<_>, Vec<_>) = (0..options.runs).map(pair).unzip();
-        let (ours, hugos) = (median(ours), hugos.into_iter().collect::<Option<_>>().map(median));
-        let cells = |cost: timing::Cost| [cost.time(), duration(cost.cpu_seconds), cost.memory()];
-        let ratio = hugos.map(|hugos| format!("{:.1}", hugos.seconds / ours.seconds)).unwrap_or_default();
-        let figures = cells(ours).into_iter().chain(hugos.map(cells).unwrap_or_default());
-        print_row([entries.to_string()].into_iter().chain(figures).chain([ratio]));
+        print("glossgen".to_owned(), ours);
+        for ((other, _), costs) in others.iter().zip(other_costs) {
+            print(format!("{other:?}"), median(costs));
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Writing the sites that are timed. Their records are made up, and exist only in the benchmark's folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use glossgen::evidence::records;
@@ -8,6 +8,7 @@ use glossgen::glossary::{Glossary, Include};
 use glossgen::model::{Metric, Rerun, RerunResult};
 use glossgen::source::project::Project;
 
+use crate::others::Other;
 use crate::prose::{Prose, capitalised};
 use crate::support::{self, AXPY_CU, AXPY_YAML};
 use crate::timing;
@@ -24,7 +25,7 @@ pub fn write(root: &Path, path: &str, bytes: impl AsRef<[u8]>) {
     std::fs::write(file, bytes).unwrap();
 }
 
-/// Front matter that both generators read.
+/// Front matter that every generator reads.
 pub fn front_matter(prose: &mut Prose, term: &str) -> String {
     let (summary, source, day) = (capitalised(&prose.words(18)), prose.words(4), prose.rng.u32(1..29));
     format!(
@@ -58,9 +59,9 @@ On the Test GPU it took 25.2 µs, 2.00 times as long.
 
 ";
 
-/// One glossary as a glossgen site and, if that is wanted, as a Hugo site. An entry has 450 words and ten links; a
+/// One glossary as a glossgen site and as a site for each of the others. An entry has 450 words and ten links; a
 /// third have CUDA code, and half a Measured block or the same table.
-pub fn glossary(entries: usize, glossgen: &Path, hugo: Option<&Path>) {
+pub fn glossary(entries: usize, glossgen: &Path, others: &[(Other, PathBuf)]) {
     let mut prose = Prose::new();
     let terms: Vec<String> = (0..entries).map(|_| prose.term()).collect();
     let id = |entry: usize| format!("part-{}/{}-{entry}", entry / ENTRIES_A_FOLDER, terms[entry].replace(' ', "-"));
@@ -81,15 +82,12 @@ pub fn glossary(entries: usize, glossgen: &Path, hugo: Option<&Path>) {
         let path = format!("content/{}.md", id(entry));
         let (block, table) = if entry % 2 == 0 { (&*measured(entry / ENTRIES_A_SIZE), SAME_TABLE) } else { ("", "") };
         write(glossgen, &path, text.clone() + block);
-        if let Some(hugo) = hugo {
-            // Hugo's highlighter takes CUDA for plain text, and knows it as C++.
-            write(hugo, &path, text.replace(".md)", ".html)").replace("```cuda", "```cpp") + table);
+        for (other, root) in others {
+            other.write_entry(root, &path, &(text.clone() + table));
         }
     }
-    if let Some(hugo) = hugo {
-        write(hugo, "hugo.toml", include_str!("hugo/hugo.toml"));
-        write(hugo, "layouts/single.html", include_str!("hugo/layouts/single.html"));
-        write(hugo, "layouts/list.html", include_str!("hugo/layouts/list.html"));
+    for (other, root) in others {
+        other.write_settings(root);
     }
     finish(glossgen);
 }
