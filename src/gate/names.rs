@@ -1,5 +1,8 @@
 //! Which texts are names, and which names are one person's. docs/sign-off.md states these rules.
 
+use std::cell::RefCell;
+
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::source::project::Person;
@@ -27,6 +30,12 @@ const FILLER: &[&str] = &[
 ];
 
 const TITLES: &[&str] = &["dr", "prof", "professor", "mr", "mrs", "ms", "mx", "phd", "md", "msc", "ing"];
+
+// A site has many entries and few people, so each thread remembers its answers.
+thread_local! {
+    static IS_NAME: RefCell<HashMap<String, bool>> = RefCell::default();
+    static ARE_ALIKE: RefCell<HashMap<[String; 2], bool>> = RefCell::default();
+}
 
 /// The words of a text, in lower case and without accents.
 fn words(text: &str) -> Vec<String> {
@@ -178,7 +187,9 @@ fn words_of_remarks(remarks: &str) -> Vec<String> {
 
 /// The real names among those typed.
 pub fn names(typed: &[String]) -> impl Iterator<Item = &String> {
-    typed.iter().filter(|name| is_name(name))
+    typed
+        .iter()
+        .filter(|&text| IS_NAME.with_borrow_mut(|known| *known.entry(text.clone()).or_insert_with(|| is_name(text))))
 }
 
 /// Whether nothing is lost if this text is replaced. `pending` is such a text, and `Bo (pending)` is not.
@@ -211,6 +222,11 @@ pub fn same_person(people: &[Person], a: &str, b: &str) -> bool {
     if let (Some(a), Some(b)) = (find_person(people, a), find_person(people, b)) {
         return a.name == b.name;
     }
+    let pair = [a.to_owned(), b.to_owned()];
+    ARE_ALIKE.with_borrow_mut(|known| *known.entry(pair).or_insert_with(|| are_alike_in_any_spelling(a, b)))
+}
+
+fn are_alike_in_any_spelling(a: &str, b: &str) -> bool {
     if are_alike(a, b) {
         return true;
     }

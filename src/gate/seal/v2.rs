@@ -46,12 +46,13 @@ pub fn is_this_version(seal: &str) -> bool {
     seal.split_whitespace().next() == Some("v2")
 }
 
-fn stored_parts(seal: &str) -> impl Iterator<Item = (&str, &str)> {
-    seal.split_whitespace().skip(1).map(|part| part.split_once([':']).unwrap_or((part, "")))
+/// Each part's name and digest.
+fn stored_parts(seal: &str) -> Vec<(&str, &str)> {
+    seal.split_whitespace().skip(1).map(|part| part.split_once([':']).unwrap_or((part, ""))).collect()
 }
 
-fn stored<'s>(seal: &'s str, part: &str) -> Option<&'s str> {
-    stored_parts(seal).find(|(name, _)| *name == part).map(|(_, digest)| digest)
+fn stored<'s>(parts: &[(&str, &'s str)], part: &str) -> Option<&'s str> {
+    parts.iter().find(|(name, _)| *name == part).map(|(_, digest)| *digest)
 }
 
 /// The fields of one part. Each is written with its length, so that no two lists of fields give the same text.
@@ -102,18 +103,16 @@ impl Digests {
         digests.add(AUTHORS, Part::of("name", &meta.authors));
         digests.add(REVIEWERS, Part::of("name", &meta.reviewers));
         let bytes = bytes(entry, meta);
-        match &meta.seal {
-            Some(seal) if may_reuse && stored(seal, BYTES) == Some(&bytes[..DIGITS]) => {
-                for part in [TEXT, BLOCKS] {
-                    digests.0.extend(stored(seal, part).map(|digest| (part, digest.to_owned())));
-                }
+        let sealed = stored_parts(meta.seal.as_ref().map_or("", |seal| seal));
+        if may_reuse && stored(&sealed, BYTES) == Some(&bytes[..DIGITS]) {
+            for part in [TEXT, BLOCKS] {
+                digests.0.extend(stored(&sealed, part).map(|digest| (part, digest.to_owned())));
             }
-            _ => {
-                let mut ranges: Vec<Range<usize>> = entry.body.blocks.iter().map(|block| block.yaml.clone()).collect();
-                ranges.sort_by_key(|range| range.start);
-                digests.add(TEXT, prose(entry, meta, &ranges));
-                digests.add(BLOCKS, blocks(entry, &ranges)?);
-            }
+        } else {
+            let mut ranges: Vec<Range<usize>> = entry.body.blocks.iter().map(|block| block.yaml.clone()).collect();
+            ranges.sort_by_key(|range| range.start);
+            digests.add(TEXT, prose(entry, meta, &ranges));
+            digests.add(BLOCKS, blocks(entry, &ranges)?);
         }
         digests.0.push((BYTES, bytes));
         Ok(digests)
@@ -133,10 +132,9 @@ impl Digests {
 
     /// The parts in which a stored seal differs. That includes parts that only a later release knows.
     pub fn differences<'s>(&self, seal: &'s str) -> Vec<&'s str> {
-        let (mut changed, parts) = (Vec::new(), stored_parts(seal).collect::<Vec<_>>());
+        let (mut changed, parts) = (Vec::new(), stored_parts(seal));
         for (name, digest) in &self.0 {
-            let stored = parts.iter().find(|(own, _)| own == name);
-            if stored.is_none_or(|(_, stored)| Some(*stored) != digest.get(..DIGITS)) {
+            if stored(&parts, name).is_none_or(|stored| Some(stored) != digest.get(..DIGITS)) {
                 changed.push(*name);
             }
         }
@@ -149,7 +147,7 @@ impl Digests {
     pub fn keep_extra_of(&mut self, seal: &str) {
         if is_this_version(seal) {
             self.0.retain(|(name, _)| *name != EXTRA);
-            self.0.extend(stored(seal, EXTRA).map(|digest| (EXTRA, digest.to_owned())));
+            self.0.extend(stored(&stored_parts(seal), EXTRA).map(|digest| (EXTRA, digest.to_owned())));
         }
     }
 
