@@ -65,7 +65,7 @@ pub fn run(project: Project, args: &Args, machine: &dyn Machine, diagnostics: &m
     let mut output = Output::open(&glossary.project, &folder, args.drafts)?;
     let pages = publication.pages.iter().map(|page| page.entry.page.as_str());
     output.announce(pages.chain(publication.assets.iter().map(|asset| asset.path.as_str())))?;
-    diagnostics.extend(site::render_with(&publication, &mut theme, &output));
+    diagnostics.extend(site::render_before_exit(&publication, &mut theme, &output));
     if diagnostics.iter().any(Diagnostic::is_failure) {
         output.abandon();
         return Ok(());

@@ -26,6 +26,8 @@ mod theme;
 mod value;
 mod words;
 
+use std::mem::ManuallyDrop;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -97,20 +99,26 @@ struct Settings<'a> {
 /// Makes every file of the site. Returns warnings and errors; after an error, what was written is of no use.
 pub fn render(publication: &Publication, sink: &dyn Sink) -> Vec<Diagnostic> {
     match Theme::load(publication.project) {
-        Ok(mut theme) => render_with(publication, &mut theme, sink),
+        Ok(mut theme) => match Site::new(publication, &mut theme, sink) {
+            Ok(site) => write_all(&site),
+            Err(error) => vec![error],
+        },
         Err(errors) => errors,
     }
 }
 
-/// The same, with the site's theme loaded already.
-pub fn render_with(publication: &Publication, theme: &mut Theme, sink: &dyn Sink) -> Vec<Diagnostic> {
-    let site = match Site::new(publication, theme, sink) {
-        Ok(site) => site,
-        Err(error) => return vec![error],
-    };
+/// The same for a process that ends soon, with the theme loaded already. It saves time by not freeing its memory.
+pub fn render_before_exit(publication: &Publication, theme: &mut Theme, sink: &dyn Sink) -> Vec<Diagnostic> {
+    match Site::new(publication, theme, sink) {
+        Ok(site) => write_all(&ManuallyDrop::new(site)),
+        Err(error) => vec![error],
+    }
+}
+
+fn write_all(site: &Site) -> Vec<Diagnostic> {
     let steps: &[fn(&Site) -> Vec<Diagnostic>] =
         &[write_indexes, entry::write, evidence::write, evidence::write_list, listing::write, copy_files];
-    let mut diagnostics = steps.par_iter().with_max_len(1).flat_map_iter(|step| step(&site)).collect();
+    let mut diagnostics = steps.par_iter().with_max_len(1).flat_map_iter(|step| step(site)).collect();
     diag::dedupe(&mut diagnostics);
     diagnostics
 }

@@ -79,7 +79,8 @@ impl Theme {
                 self.styles.push((name, contents));
             } else if has_extension(&name, TEMPLATES) {
                 let name = format!("{BUILT_IN_PREFIX}{name}");
-                self.sources.insert(name.clone(), Source::new(name, String::from_utf8_lossy(file.contents())));
+                let text = file.contents_utf8().expect("the built-in templates are UTF-8");
+                self.sources.insert(name.clone(), Source::new(name, text));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 mod dimension;
 
-use std::fmt::{Display, Formatter};
+use std::fmt::{Display, Formatter, Write};
 
 pub use dimension::Dimension;
 
@@ -245,7 +245,8 @@ fn number(value: f64, style: Style) -> String {
         push_digits(&mut text, &digits, digits.len());
         return text;
     }
-    let mut scientific = format!("{:.*e}", style.digits.max(1) - 1, value.abs());
+    let mut scientific = String::with_capacity(32);
+    write!(scientific, "{:.*e}", style.digits.max(1) - 1, value.abs()).expect("a String takes any text");
     scientific.retain(|c| c != '.');
     let (digits, power) = scientific.split_once('e').expect("`e` formatting has an exponent");
     let digits = if style.exact { digits.trim_end_matches('0') } else { digits };

@@ -96,7 +96,7 @@ pub fn too_deep(span: Span) -> Diagnostic {
 
 /// Each block of code or HTML becomes one item, and so does each run of text.
 pub fn parse<'a>(draft: &'a Draft) -> Result<Vec<Item<'a>>> {
-    let mut items: Vec<Item> = Vec::with_capacity((draft.text.len() / 32).min(4096));
+    let mut items: Vec<Item> = Vec::with_capacity((draft.text.len() / 16).min(4096));
     let mut events = Parser::new_ext(&draft.text, OPTIONS).into_offset_iter();
     let mut depth = 0;
     while let Some((event, range)) = events.next() {

@@ -5,10 +5,14 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
+
 use super::Piece;
 
 /// Random, so that no text can forge a mark. No mark reaches the output.
 static PREFIX: LazyLock<String> = LazyLock::new(|| format!("q{:012x}", RandomState::new().hash_one(()) >> 16));
+
+static LINK_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("</a>"));
 
 /// A mark is the prefix, a number and `z`.
 pub struct Marks {
@@ -87,8 +91,7 @@ fn narrow(range: Range<usize>) -> Range<u32> {
 impl Cutter<'_> {
     fn html_up_to(&mut self, end: usize) {
         if let Some(link) = self.open_link
-            && let Some(close) =
-                memchr::memmem::find(&self.html.as_bytes()[self.at..end], b"</a>").map(|offset| self.at + offset)
+            && let Some(close) = LINK_END.find(&self.html.as_bytes()[self.at..end]).map(|offset| self.at + offset)
         {
             self.pieces.extend([Piece::Html(narrow(self.at..close)), Piece::LinkEnd(link)]);
             (self.at, self.open_link) = (close + "</a>".len(), None);

@@ -69,7 +69,8 @@ pub struct Index<'a> {
 /// An address as its decoded path, and its `#fragment` as typed.
 fn split(url: &str) -> (Cow<'_, str>, &str) {
     let (path, fragment) = url.split_at(url.find('#').unwrap_or(url.len()));
-    (percent_decode_str(path.split('?').next().unwrap_or(path)).decode_utf8_lossy(), fragment)
+    let path = path.split_once('?').map_or(path, |(path, _query)| path);
+    (if path.contains('%') { percent_decode_str(path).decode_utf8_lossy() } else { path.into() }, fragment)
 }
 
 impl<'a> Index<'a> {
