@@ -88,10 +88,17 @@ impl Comparison<'_> {
         self.now.samples.step.is_some_and(|step| (is - was).abs() <= 1.01 * step)
     }
 
+    /// A record that does not name its GPU gets no extra room.
+    fn is_on_another_gpu(&self) -> bool {
+        matches!((&self.recorded.machine, &self.now.machine), (Some(first), Some(second)) if first != second)
+    }
+
     fn judge_time(&self, was: f64, is: f64) -> Option<Kind> {
-        let allowed = self.tolerances.iter().map(|tolerance| tolerance.allowed(was)).reduce(f64::min).unwrap_or(0.0);
+        let default = if self.is_on_another_gpu() { Tolerance::BETWEEN_GPUS } else { Tolerance::default() };
+        let allowed =
+            self.tolerances.iter().map(|typed| typed.or(default).allowed(was)).reduce(f64::min).unwrap_or(0.0);
         // The default microsecond is for the cost of a launch. It does not excuse a shorter time that halves or doubles.
-        let is_default = allowed <= Tolerance::default().allowed(0.0);
+        let is_default = allowed <= default.allowed(0.0);
         moved(was, is, if is_default && halved_or_doubled(was, is) { self.share() * was } else { allowed })
     }
 

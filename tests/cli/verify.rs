@@ -52,6 +52,34 @@ fn a_microsecond_is_never_drift_by_default() {
 }
 
 #[test]
+fn by_default_a_time_may_differ_more_on_another_gpu_of_the_model() {
+    let on = |machine: &'static str, factor: f64| {
+        Scripted::new().changing(move |record, _| {
+            record.machine = Some(machine.to_owned());
+            scale(record, Metric::Time, factor);
+        })
+    };
+    let recorded_on_the_first = |more: &str| {
+        let site = pair(more);
+        site.recorded_on("Test GPU", |record| record.machine = Some("first".to_owned()));
+        site
+    };
+    let long = recorded_on_the_first("params: { n: 10000000 }");
+    on("first", 1.06).verify(&long).status(1).says("2 drifted");
+    on("second", 1.06).verify(&long).status(0);
+    on("second", 0.94).verify(&long).status(0);
+    on("second", 1.08).verify(&long).status(1).says("2 drifted");
+    on("second", 1.06).verify(&recorded_on_the_first("params: { n: 10000000 }\ntolerance: 5%")).status(1);
+    on("second", 1.06).verify(pair("params: { n: 10000000 }").recorded()).status(1);
+
+    // These runs take about 1.2 and 2.4 µs.
+    let short = recorded_on_the_first("params: { n: 100000 }");
+    on("first", 1.5).verify(&short).status(1).says("1 ok, 1 drifted");
+    on("second", 1.5).verify(&short).status(0);
+    on("second", 2.0).verify(&short).status(1).says("2 drifted");
+}
+
+#[test]
 fn a_blocks_tolerance_replaces_the_sites_and_the_strictest_block_applies() {
     let site = pair("");
     doubles_take(&[1.1]).verify(site.recorded().file("glossgen.yaml", "tolerance: 15%")).status(0);

@@ -119,6 +119,10 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
+    /// The default for a time that is rerun on another GPU than its record's. Two H100s can differ by over 5% in the
+    /// speed of their memory, and their hosts in the cost of a launch.
+    pub const BETWEEN_GPUS: Self = Self { share: Some(0.07), seconds: Some(1.5e-6) };
+
     pub fn or(self, other: Self) -> Self {
         Self { share: self.share.or(other.share), seconds: self.seconds.or(other.seconds) }
     }
