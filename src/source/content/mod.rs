@@ -12,10 +12,10 @@ mod links;
 mod meta;
 mod source_block;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
@@ -217,13 +217,11 @@ pub fn load(project: &Project, earlier: Vec<Entry>, diagnostics: &mut Vec<Diagno
     let mut earlier: HashMap<_, _> =
         earlier.into_iter().map(|entry| (entry.source.path.clone(), Box::new(entry))).collect();
     let earlier: Vec<_> = pages.iter().map(|(path, _)| earlier.remove(path)).collect();
-    // Reading all files first is faster than switching between reading and parsing at each file.
-    let sources: Vec<_> = pages.par_iter().map(|(path, _)| Source::decode(&project.root, path)).collect();
-    let parsed: Vec<_> = (pages, routes, earlier, sources)
+    let parsed: Vec<_> = (pages, routes, earlier)
         .into_par_iter()
         .with_max_len(FILES_PER_TASK)
-        .map(|((path, id), route, earlier, source)| {
-            let source = source.map_err(|error| vec![error]);
+        .map(|((path, id), route, earlier)| {
+            let source = Source::decode(&project.root, &path).map_err(|error| vec![error]);
             let parse = |source| match earlier {
                 Some(entry) if entry.source == source && entry.route == route => Ok(*entry),
                 _ => Entry::parse(source, id, route.clone()),
