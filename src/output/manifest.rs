@@ -1,10 +1,11 @@
 //! The list of the files that glossgen wrote into a folder. A file is listed before it is made, so that a killed build
 //! leaves nothing unlisted.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
+
+use foldhash::HashSet;
 
 use crate::base::diag::{Diagnostic, Result};
 
@@ -22,9 +23,9 @@ pub struct Manifest {
     /// The folder was empty.
     pub is_new: bool,
     /// What earlier builds wrote.
-    pub files: BTreeSet<String>,
+    pub files: HashSet<String>,
     /// What this build has listed in advance.
-    announced: foldhash::HashSet<Box<str>>,
+    announced: HashSet<Box<str>>,
 }
 
 impl Manifest {

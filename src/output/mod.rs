@@ -8,9 +8,11 @@ mod manifest;
 mod moves;
 mod paths;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use foldhash::HashSet;
 
 use crate::base::diag::{Diagnostic, Result};
 use crate::base::paths::fold_path;
@@ -91,8 +93,9 @@ impl Output {
     /// Puts the new site in place of the old.
     pub fn commit(mut self) -> Result<Summary> {
         let files = self.files.take();
-        let is_kept = |old: &&String| files.binary_search_by(|(path, _)| path.cmp(old)).is_ok();
-        let obsolete: Vec<&String> = self.manifest.files.iter().filter(|old| !is_kept(old)).collect();
+        let kept: HashSet<&String> = files.iter().map(|(path, _)| path).collect();
+        let mut obsolete: Vec<&String> = self.manifest.files.iter().filter(|old| !kept.contains(old)).collect();
+        obsolete.sort_unstable();
         let summary = Summary {
             files: files.len(),
             changed: files.iter().filter(|(_, state)| *state != State::Unchanged).count(),
@@ -182,7 +185,7 @@ impl Output {
         }
         let file = self.folder.join(path);
         if self.manifest.files.contains(path) {
-            return Ok(if fs::read(&file).is_ok_and(|old| old == bytes) { State::Unchanged } else { State::Staged });
+            return Ok(if has_contents(&file, bytes) { State::Unchanged } else { State::Staged });
         }
         // Where letter case does not count, the file may be glossgen's under its old spelling.
         if file.symlink_metadata().is_ok()
@@ -205,6 +208,14 @@ impl Sink for Output {
         };
         with_folders(&file, || fs::write(&file, bytes)).map_err(|error| Diagnostic::io("write", &file, error))
     }
+}
+
+/// It reads at most one byte more than `bytes` has, so it need not ask for the file's size.
+fn has_contents(file: &Path, bytes: &[u8]) -> bool {
+    let limit = bytes.len() + 1;
+    let mut found = Vec::with_capacity(limit);
+    let read = fs::File::open(file).and_then(|file| file.take(limit as u64).read_to_end(&mut found));
+    read.is_ok() && found == bytes
 }
 
 fn is_reached_without_links(file: &Path) -> bool {
