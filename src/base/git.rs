@@ -39,7 +39,12 @@ impl Files {
         if path.contains(['\n', '\r']) {
             return None;
         }
-        self.git.stdin.as_ref()?.write_all(format!("{commit}:./{path}\n").as_bytes()).ok()?;
+        self.read_object(&format!("{commit}:./{path}"))
+    }
+
+    /// The same for any name that git has for a file's contents. A hash is the fastest.
+    pub fn read_object(&mut self, name: &str) -> Option<Vec<u8>> {
+        self.git.stdin.as_ref()?.write_all(format!("{name}\n").as_bytes()).ok()?;
         // Git answers with `NAME missing`, or with `HASH KIND SIZE` and then the contents and a line break.
         let mut header = String::new();
         self.answers.read_line(&mut header).ok()?;

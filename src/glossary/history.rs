@@ -48,8 +48,8 @@ pub fn find_sealed(root: &Path, log: &Log, files: &mut git::Files, entry: &Entry
 
 /// An earlier version of an entry. `None` if it cannot be parsed.
 fn read_entry(files: &mut git::Files, version: &Version, entry: &Entry) -> Option<Entry> {
-    let Version { commit, path, .. } = *version;
-    let source = text_of(path, &files.read(commit, path).unwrap_or_default())?;
+    let path = version.path;
+    let source = text_of(path, &version.read(files))?;
     let route = if path == entry.source.path { entry.route.as_str() } else { path.rsplit_once('.')?.0 };
     Entry::parse(source, route.to_owned(), route.to_owned()).ok()
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use crate::base::git;
 
-/// With these, git prints each commit's hash, and then a status and a path for each file that the commit changed.
-const LIST_CHANGES: &[&str] = &["log", "--no-show-signature", "--relative", "--name-status", "-z", "--format=%H"];
+/// With these, git prints each commit's hash, and then two fields for each file that the commit changed:
+/// `:OLD_MODE NEW_MODE OLD_HASH NEW_HASH STATUS`, and its path. A file that was moved has both of its paths.
+const LIST_CHANGES: &[&str] =
+    &["log", "--no-show-signature", "--relative", "--raw", "--no-abbrev", "-z", "--format=%H"];
 
 pub struct Log<'a> {
     root: &'a Path,
@@ -16,10 +18,11 @@ pub struct Log<'a> {
     changes: HashMap<String, Vec<Change>>,
 }
 
-#[derive(Clone, Copy)]
 struct Change {
     /// The commit's position in `Log::commits`.
     position: usize,
+    /// The hash of the file's new contents.
+    contents: String,
     /// The file is new, or was moved or copied here.
     adds_path: bool,
 }
@@ -29,23 +32,31 @@ pub struct Version<'a> {
     pub commit: &'a str,
     /// The path that the file had then, from the site's root.
     pub path: &'a str,
-    change: Change,
+    change: &'a Change,
+}
+
+impl Version<'_> {
+    /// The file's contents. They are empty if the commit removed it.
+    pub fn read(&self, files: &mut git::Files) -> Vec<u8> {
+        files.read_object(&self.change.contents).unwrap_or_default()
+    }
 }
 
 impl<'a> Log<'a> {
     /// It is empty if git is not installed, or if the site is in no repository.
     pub fn read(root: &'a Path) -> Self {
         let mut log = Self { root, commits: Vec::new(), changes: HashMap::new() };
-        let text = list_changes(root, &["--full-history", "--no-follow", "--no-renames", "--", "."]);
+        let text = list_changes(root, &["--full-history", "--sparse", "--no-follow", "--no-renames", "--", "."]);
         let mut fields = text.split('\0');
         while let Some(field) = fields.next() {
-            // A status is one letter. The first of a commit follows a line break.
-            let field = field.trim_start();
-            if field.len() > 1 {
-                log.commits.push(field.to_owned());
-            } else if let Some(path) = fields.next() {
-                let change = Change { position: log.commits.len() - 1, adds_path: field == "A" };
-                log.changes.entry(path.to_owned()).or_default().push(change);
+            match field.split_whitespace().collect::<Vec<_>>()[..] {
+                [commit] => log.commits.push(commit.to_owned()),
+                [.., contents, status] => {
+                    let position = log.commits.len() - 1;
+                    let change = Change { position, contents: contents.to_owned(), adds_path: status == "A" };
+                    log.changes.entry(fields.next().unwrap_or_default().to_owned()).or_default().push(change);
+                }
+                [] => {}
             }
         }
         log
@@ -65,7 +76,7 @@ impl<'a> Log<'a> {
     /// The same as `newest`, without the commits that are newer than the one at this position.
     fn newest_from(&self, position: usize, path: &str) -> Option<Version<'_>> {
         let (path, changes) = self.changes.get_key_value(path)?;
-        let change = *changes.get(changes.partition_point(|change| change.position < position))?;
+        let change = changes.get(changes.partition_point(|change| change.position < position))?;
         Some(Version { commit: &self.commits[change.position], path, change })
     }
 
@@ -73,7 +84,7 @@ impl<'a> Log<'a> {
     fn path_before(&self, version: &Version) -> Option<String> {
         let text = list_changes(self.root, &["--follow", "--max-count=1", version.commit, "--", version.path]);
         match text.split_terminator('\0').collect::<Vec<_>>()[..] {
-            [_commit, _status, old_path, _new_path] => Some(old_path.to_owned()),
+            [_commit, _change, old_path, _new_path] => Some(old_path.to_owned()),
             _ => None,
         }
     }
