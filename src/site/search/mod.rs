@@ -74,7 +74,7 @@ fn write_index(site: &Site) -> Result<()> {
     let nodes = &site.outline.nodes[..pages.len()];
     let entries = |nodes: &[Node]| {
         let results: Vec<_> = nodes.iter().filter_map(|node| Some(result(site, node, node.page?))).collect();
-        write_named(site, 'e', &results)
+        write_named(site, 'e', &json(&results))
     };
     let shard = |(first, words)| Ok((first, write_named(site, 'w', &shards::contents(words))?));
     let single_words = words.iter().map(|word| word[0].word).filter(|key| !key.ends_with(indexer::JOINED));
@@ -88,16 +88,17 @@ fn write_index(site: &Site) -> Result<()> {
         entries_per_file: ENTRIES_PER_FILE,
         entries: nodes.par_chunks(ENTRIES_PER_FILE).map(entries).collect::<Result<_>>()?,
         shards: shards::split(&words).into_par_iter().map(shard).collect::<Result<_>>()?,
-        names: write_named(site, 'n', &names.join(" "))?,
+        names: write_named(site, 'n', &json(&names.join(" ")))?,
     };
-    write_script(site, "index", &script(&write_named(site, 'c', &catalogue)?))
+    write_script(site, "index", &script(&json(&write_named(site, 'c', &json(&catalogue))?)))
 }
 
-fn script(data: &impl Serialize) -> Vec<u8> {
-    let mut script = b"glossgenIndex(".to_vec();
-    serde_json::to_writer(&mut script, data).expect("text and numbers make JSON");
-    script.extend(b")\n");
-    script
+fn json(data: &impl Serialize) -> String {
+    serde_json::to_string(data).expect("text and numbers make JSON")
+}
+
+fn script(json: &str) -> Vec<u8> {
+    ["glossgenIndex(", json, ")\n"].concat().into_bytes()
 }
 
 /// It writes even a file that is not wanted: a preview keeps all files of the index, and need not index again for each.
@@ -106,8 +107,8 @@ fn write_script(site: &Site, name: &str, script: &[u8]) -> Result<()> {
 }
 
 /// Writes a file that is named by its contents, and returns that name.
-fn write_named(site: &Site, kind: char, data: &impl Serialize) -> Result<String> {
-    let script = script(data);
+fn write_named(site: &Site, kind: char, json: &str) -> Result<String> {
+    let script = script(json);
     let name = format!("{kind}{:.10}", blake3::hash(&script).to_hex());
     write_script(site, &name, &script).map(|()| name)
 }

@@ -114,7 +114,8 @@ pub fn merge(shares: &[Postings]) -> Vec<Part<'_>> {
             (word_start, start) = (word_end as usize, list.end as usize);
         }
     }
-    parts.par_sort_unstable_by_key(|part| (part.order, part.word, part.last_entry));
+    let by_word = |a: &Part, b: &Part| (a.word, a.last_entry).cmp(&(b.word, b.last_entry));
+    parts.par_sort_unstable_by(|a, b| a.order.cmp(&b.order).then_with(|| by_word(a, b)));
     for at in 1..parts.len() {
         if parts[at].order == parts[at - 1].order && parts[at].word == parts[at - 1].word {
             parts[at].first -= parts[at - 1].last_entry * LEVELS;

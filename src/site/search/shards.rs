@@ -31,8 +31,8 @@ pub fn split<'a>(words: &'a [Word<'a>]) -> Vec<(&'a str, &'a [Word<'a>])> {
     shards
 }
 
-/// A shard's words, and their postings. Spaces divide both lists.
-pub fn contents(words: &[Word]) -> (String, String) {
+/// A JSON list of two texts: a shard's words, and their postings. Spaces divide both.
+pub fn contents(words: &[Word]) -> String {
     let (mut spelled, mut postings) = (String::new(), String::with_capacity(MAX_BYTES));
     for word in words {
         spelled.extend([word[0].word, " "]);
@@ -40,7 +40,8 @@ pub fn contents(words: &[Word]) -> (String, String) {
         postings.push(' ');
     }
     spelled.pop();
-    (spelled, postings)
+    // Postings have no character that JSON would escape.
+    ["[", &super::json(&spelled), ",\"", &postings, "\"]"].concat()
 }
 
 /// The shortest start of `word` that sorts after the word `before` it.

@@ -1,6 +1,5 @@
 //! Gaps travel through the HTML writer and the sanitiser as marks, and are cut out again afterwards.
 
-use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -39,9 +38,7 @@ impl Marks {
 
     /// The mark of the gap with this number.
     pub fn mark(prefix: &str, number: usize) -> String {
-        let mut mark = String::with_capacity(prefix.len() + 8);
-        write!(mark, "{prefix}{number}z").expect("a String takes any text");
-        mark
+        [prefix, &number.to_string(), "z"].concat()
     }
 
     pub fn count(&self) -> usize {
